@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.25)
+project(Limpid VERSION 0.1.0 LANGUAGES C CXX)
+
+option(LIMPID_CUDA "Build the CUDA module" ON)
+option(LIMPID_WINDOW "Build limpid-gui, which needs Qt and VTK" ON)
+option(BUILD_TESTING "Build the tests, which need Qt Test" ON)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+if(NOT MSVC)
+  add_compile_options(
+    "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wno-missing-field-initializers>")
+endif()
+
+add_subdirectory(core)
+if(LIMPID_CUDA)
+  enable_language(CUDA)
+  add_subdirectory(gpu)
+endif()
+if(LIMPID_WINDOW)
+  add_subdirectory(ui)
+endif()
+add_subdirectory(app)
+add_subdirectory(installer)
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,104 @@
+#include "core/base/platform.h"
+
+#include <dlfcn.h>
+#include <sched.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <format>
+#include <fstream>
+#include <limits>
+#include <optional>
+#include <string>
+#include <thread>
+
+#include "core/base/errors.h"
+#include "core/base/text.h"
+
+namespace limpid {
+namespace {
+
+/// The number after `key` in one of the kernel's tables; the first number if `key` is empty.
+std::optional<std::int64_t> readKernelNumber(const std::filesystem::path& table,
+                                             std::string_view key = {}) {
+  std::ifstream file(table);
+  for (std::string word; !key.empty() && file >> word && word != key;) {
+  }
+  std::int64_t number = 0;
+  return file >> number ? std::optional(number) : std::nullopt;
+}
+
+/// Containers and cluster jobs are killed at their control group's limit, whatever is free.
+std::int64_t roomInControlGroup() {
+  std::string membership;
+  std::getline(std::ifstream("/proc/self/cgroup"), membership);
+  std::int64_t room = std::numeric_limits<std::int64_t>::max();
+  if (!membership.starts_with("0::/")) {
+    return room;
+  }
+  std::filesystem::path group = "/sys/fs";
+  for (const auto& name : "cgroup" / std::filesystem::path(membership.substr(4))) {
+    group /= name;
+    if (const auto limit = readKernelNumber(group / "memory.max")) {
+      room = std::min(room, *limit - readKernelNumber(group / "memory.stat", "anon").value_or(0));
+    }
+  }
+  return room;
+}
+
+}  // namespace
+
+void FreeHostMemory::operator()(std::byte* memory) const noexcept {
+  std::free(memory);
+}
+
+HostMemory allocateHostMemory(std::int64_t bytes) {
+  constexpr std::int64_t kHugePage = std::int64_t{2} << 20;
+  const bool large = bytes >= 2 * kHugePage;
+  void* memory = nullptr;
+  if (posix_memalign(&memory, large ? kHugePage : 64, std::max<std::int64_t>(bytes, 1)) != 0) {
+    throw OutOfMemory(std::format(
+        "Could not get {} of memory. Close other programs, or work on a smaller region.",
+        formatBytes(bytes)));
+  }
+  if (large) {
+    // Touching a volume for the first time otherwise takes longer than reading it from disk.
+    madvise(memory, bytes, MADV_HUGEPAGE);
+  }
+  return HostMemory(static_cast<std::byte*>(memory));
+}
+
+std::int64_t availableHostMemory() {
+  const std::int64_t installed = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  const auto kibibytes = readKernelNumber("/proc/meminfo", "MemAvailable:");
+  return std::min(kibibytes ? *kibibytes * 1024 : installed, roomInControlGroup());
+}
+
+int usableCores() {
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof(cores), &cores) != 0) {
+    return static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
+  }
+  return CPU_COUNT(&cores);
+}
+
+std::filesystem::path programFolder() {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path();
+}
+
+void* loadSymbol(const std::filesystem::path& library, const char* symbol) {
+  void* handle = dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* address = handle != nullptr ? dlsym(handle, symbol) : nullptr;
+  if (address == nullptr) {
+    throw Error(dlerror());
+  }
+  return address;
+}
+
+bool standardErrorIsTerminal() {
+  return isatty(STDERR_FILENO) != 0;
+}
+
+}  // namespace limpid

@@ -1,0 +1,71 @@
+#pragma once
+
+// A stack is a T,C,Z,Y,X data set; a frame is its 3D volume at one time point in one channel.
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/base/observer.h"
+#include "core/image/volume.h"
+
+namespace limpid {
+
+struct Frame {
+  std::int64_t time = 0;
+  std::int64_t channel = 0;
+
+  auto operator<=>(const Frame&) const = default;
+};
+
+struct StackInfo {
+  Index3 extent;
+  std::int64_t channels = 1;
+  std::int64_t timePoints = 1;
+  SampleType type = SampleType::Float32;
+  VoxelSize voxelSize;
+  std::optional<double> secondsPerTimePoint;
+  std::string provenance;   ///< The JSON that says how Limpid made this stack; empty if it did not.
+  std::vector<Note> notes;  ///< What the reader had to assume.
+
+  std::int64_t frameCount() const { return channels * timePoints; }
+  std::int64_t frameBytes() const { return voxelCount(extent) * sampleBytes(type); }
+
+  /// Frames are numbered with the channel varying fastest.
+  Frame frameAt(std::int64_t index) const { return {index / channels, index % channels}; }
+  std::int64_t indexOf(Frame frame) const { return frame.time * channels + frame.channel; }
+};
+
+/// A stack that is read by region. Opening one reads no voxels.
+class Source {
+ public:
+  virtual ~Source() = default;
+
+  virtual const StackInfo& info() const = 0;
+
+  /// Fills `voxels` with `box`, densely and in the stack's sample type. Several threads may read at
+  /// once.
+  virtual void read(Frame frame, const Box& box, std::span<std::byte> voxels) const = 0;
+};
+
+/// A stack that is written by region, in any order, by one thread at a time. One that is destroyed
+/// before finish() leaves nothing behind.
+class Sink {
+ public:
+  virtual ~Sink() = default;
+
+  virtual void write(Frame frame, Index3 origin, const Volume& part) = 0;
+
+  /// Records `provenance`, which may be empty, and makes the stack visible under its name.
+  virtual void finish(const std::string& provenance) = 0;
+};
+
+/// Reads `box` with the planes shared among threads. Throws OutOfMemory before allocating what
+/// cannot fit.
+Volume readVolume(const Source& source, Frame frame, const Box& box, std::stop_token stop = {});
+
+/// Copies every voxel and the provenance, a few planes at a time, and finishes the sink.
+void copyStack(const Source& source, Sink& sink, const Observer& observer = {});
+
+}  // namespace limpid

@@ -1,0 +1,71 @@
+#include "core/image/volume.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "core/base/parallel.h"
+
+namespace limpid {
+
+Volume::Volume(Index3 extent, SampleType type, VoxelSize voxelSize)
+    : extent_(extent),
+      type_(type),
+      voxelSize_(voxelSize),
+      memory_(allocateHostMemory(voxelCount(extent) * sampleBytes(type))) {}
+
+double Volume::valueAt(Index3 at) const {
+  return visit([&](auto values) { return static_cast<double>(values[linearIndex(at, extent_)]); });
+}
+
+Volume crop(const Volume& volume, const Box& box) {
+  Volume part(box.extent, volume.type(), volume.voxelSize());
+  const Index3 extent = volume.extent();
+  const std::int64_t width = sampleBytes(volume.type());
+  const std::byte* from = volume.bytes().data();
+  std::byte* to = part.bytes().data();
+  parallelFor(box.extent.z, [&](std::int64_t z) {
+    for (std::int64_t y = 0; y < box.extent.y; ++y) {
+      for (std::int64_t x = 0; x < box.extent.x;) {
+        const Index3 at{wrapIndex(box.origin.x + x, extent.x),
+                        wrapIndex(box.origin.y + y, extent.y),
+                        wrapIndex(box.origin.z + z, extent.z)};
+        const std::int64_t run = std::min(box.extent.x - x, extent.x - at.x);
+        std::memcpy(to + linearIndex({x, y, z}, box.extent) * width,
+                    from + linearIndex(at, extent) * width, run * width);
+        x += run;
+      }
+    }
+  });
+  return part;
+}
+
+void paste(const Volume& part, Volume& whole, Index3 origin) {
+  if (part.type() != whole.type() || !wholeBox(whole.extent()).contains({origin, part.extent()})) {
+    throw std::logic_error("A volume was pasted where it does not fit.");
+  }
+  const std::int64_t width = sampleBytes(part.type());
+  const std::byte* from = part.bytes().data();
+  std::byte* to = whole.bytes().data();
+  parallelFor(part.extent().z, [&](std::int64_t z) {
+    for (std::int64_t y = 0; y < part.extent().y; ++y) {
+      const Index3 row{0, y, z};
+      std::memcpy(to + linearIndex(origin + row, whole.extent()) * width,
+                  from + linearIndex(row, part.extent()) * width, part.extent().x * width);
+    }
+  });
+}
+
+Volume toFloat(const Volume& volume) {
+  Volume converted(volume.extent(), SampleType::Float32, volume.voxelSize());
+  const std::int64_t plane = volume.extent().x * volume.extent().y;
+  float* to = converted.voxels().data();
+  volume.visit([&](auto from) {
+    parallelFor(volume.extent().z, [&](std::int64_t z) {
+      std::ranges::transform(from.subspan(z * plane, plane), to + z * plane,
+                             [](auto value) { return static_cast<float>(value); });
+    });
+  });
+  return converted;
+}
+
+}  // namespace limpid

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "core/image/stack.h"
+#include "core/job/recipe.h"
+
+namespace limpid {
+
+/// Where a job runs. It does not change the result, so it is no part of the recipe.
+struct Placement {
+  std::string device = "auto";  ///< As openDevice() takes it.
+  std::optional<std::int64_t> memoryLimit;
+};
+
+/// What the sink of a job must be made for. Throws UsageError if the recipe does not suit the
+/// stack.
+StackInfo resultInfo(const StackInfo& input, const Recipe& recipe);
+
+/// Deconvolves every frame of `source` into `sink` and finishes it. Reading, solving and writing
+/// overlap. Throws Cancelled within an iteration of being asked to stop.
+void runJob(const Source& source, const Recipe& recipe, const Placement& placement, Sink& sink,
+            const Observer& observer = {});
+
+}  // namespace limpid

@@ -1,0 +1,67 @@
+#pragma once
+
+// Each parameter's name, range and help, for recipe files, the command line and the window alike.
+// The defaults are those of a default-constructed Recipe.
+
+#include <array>
+#include <string_view>
+
+#include "core/solve/settings.h"
+
+namespace limpid::parameters {
+
+struct Parameter {
+  std::string_view name;  ///< The flag without its dashes, and the key in a recipe file.
+  std::string_view help;
+};
+
+struct Number : Parameter {
+  double least = 0;
+  double most = 0;
+
+  /// Throws UsageError unless `value` is in range.
+  void check(double value) const;
+};
+
+template <class Enum, std::size_t Count>
+struct Choice : Parameter {
+  std::array<std::string_view, Count> options;  ///< In the order of the enumerators.
+
+  constexpr std::string_view nameOf(Enum value) const {
+    return options.at(static_cast<std::size_t>(value));
+  }
+};
+
+inline constexpr Parameter kPsf{
+    "psf", "The microscope's image of a point: one file for all channels, or one for each."};
+inline constexpr Parameter kPsfAsIs{
+    "psf-as-is", "Only normalise the PSF: no offset removal, centring, resampling or trimming."};
+inline constexpr Number kIterations{
+    {"iterations", "More iterations sharpen more, until they begin to amplify noise."}, 1, 100000};
+inline constexpr Number kBackground{
+    {"background", "Counts that the camera records without light; too much erases dim signal."},
+    0,
+    1e30};
+inline constexpr Parameter kTotalVariation{
+    "tv", "Total variation: smooths noise and keeps edges. Useful weights are 0.0001 to 0.03."};
+inline constexpr Parameter kPNorm{
+    "pnorm", "Penalises the gradient to the power p; total variation is p = 1."};
+inline constexpr Number kExponent{
+    {"p", "Below 1 favours flat areas with sharp edges; towards 2 smooths everything."}, 0.001, 2};
+inline constexpr Number kWeight{
+    {"weight", "How strongly noise is smoothed; dimmer data need more."}, 0, 1e6};
+inline constexpr Choice<Acceleration, 3> kAcceleration{
+    {"acceleration", "Takes longer steps, so that fewer iterations reach the same sharpness."},
+    {"momentum", "biggs", "none"}};
+inline constexpr Choice<Boundary, 2> kBoundary{
+    {"boundary", "Open lets the sample go on outside the stack; periodic joins opposite faces."},
+    {"open", "periodic"}};
+inline constexpr Parameter kSkipSaturated{
+    "skip-saturated",
+    "Treat saturated voxels as not measured, and infer them from their surroundings."};
+inline constexpr Number kVoxelSize{
+    {"voxel-size", "The stack's voxel size in micrometres; overrides the file."}, 1e-6, 1e6};
+inline constexpr Parameter kRegion{
+    "region", "Compute only this part, with enough surroundings to match the whole result."};
+
+}  // namespace limpid::parameters

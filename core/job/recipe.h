@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "core/image/box.h"
+#include "core/solve/settings.h"
+
+namespace limpid {
+
+/// Every parameter of a job. The window and the command line build the same one.
+struct Recipe {
+  std::vector<std::filesystem::path> psfs;  ///< One for all channels, or one for each.
+  bool psfAsIs = false;
+  int iterations = 20;
+  std::vector<double> backgrounds;  ///< None: estimated. Otherwise one, or one for each channel.
+  SolverSettings solver;
+  VoxelSize voxelSize;  ///< An axis that is set overrides the file's.
+  std::optional<Box> region;
+
+  bool operator==(const Recipe&) const = default;
+};
+
+/// Throws UsageError, naming the parameter, if one is out of range.
+void validate(const Recipe& recipe);
+
+/// The given background of `channel`; empty if it is to be estimated.
+std::optional<double> backgroundFor(const Recipe& recipe, std::int64_t channel);
+
+/// The file's voxel size with the recipe's overrides.
+VoxelSize voxelSizeFor(const Recipe& recipe, const VoxelSize& stated);
+
+}  // namespace limpid

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "core/job/frame_input.h"
+#include "core/solve/backend.h"
+
+namespace limpid {
+
+class Workspace;
+
+/// How much of a region's surroundings is solved with it.
+enum class Halo {
+  Full,  ///< A PSF's width: the region matches the whole result.
+  None   ///< Quick and rough.
+};
+
+/// The voxels that are solved to get `region`. With periodic boundaries they wrap around the frame.
+Box solvedBox(const Box& region, Index3 frameExtent, Index3 psfExtent, Boundary boundary,
+              Halo halo);
+
+/// A rough figure, for sizing previews.
+double secondsPerIteration(const Backend& backend, Index3 solvedExtent, Index3 psfExtent);
+
+/// Solves one region of one frame, an iteration at a time. Jobs and previews both run on this. It
+/// belongs to one thread at a time. Boxes are in the frame's coordinates.
+class RegionSolver {
+ public:
+  explicit RegionSolver(std::shared_ptr<const Backend> backend,
+                        std::optional<std::int64_t> memoryLimit = {});
+  ~RegionSolver();
+
+  /// Goes back to iteration 0 of `recipe.region`, or of the whole frame. Whatever is unchanged
+  /// since the last start (device memory, PSF, uploaded voxels) is reused. Throws OutOfMemory
+  /// before allocating what cannot fit.
+  void start(const FrameInput& input, const Recipe& recipe, Halo halo = Halo::Full);
+
+  /// Returns the misfit that this iteration started from: |data - blurred estimate| / |data|.
+  double iterate();
+  int iteration() const;
+
+  /// The current estimate in the input's units, less the background. `box` lies in the region.
+  Volume estimate(const Box& box);
+
+  /// The same, into a float volume whose extent is the box's.
+  void estimate(Index3 origin, Volume& part);
+
+  /// The data less the blurred estimate and background, in counts. Costs about an iteration.
+  Volume residual(const Box& box);
+
+ private:
+  std::shared_ptr<const Backend> backend_;
+  std::optional<std::int64_t> memoryLimit_;
+  FrameInput input_;
+  Box solved_;
+  std::unique_ptr<Workspace> workspace_;
+};
+
+}  // namespace limpid

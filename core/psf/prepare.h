@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "core/base/observer.h"
+#include "core/image/volume.h"
+
+namespace limpid {
+
+/// A PSF as the solver takes it: float, never negative, of unit sum, and centred at index n / 2.
+struct PreparedPsf {
+  Volume kernel;
+  std::vector<Note> notes;  ///< Each thing that was done to it, or is doubtful about it.
+};
+
+/// Only normalises. Throws Error if the PSF is empty or holds voxels that are not finite.
+PreparedPsf normalisePsf(const Volume& psf);
+
+/// Removes a camera offset, centres, resamples to the stack's voxel size, trims and normalises. A
+/// PSF that is already clean is only normalised. Throws as normalisePsf() does.
+PreparedPsf preparePsf(const Volume& psf, Index3 stackExtent, const VoxelSize& stackVoxelSize);
+
+}  // namespace limpid

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <stop_token>
+
+#include "core/image/volume.h"
+
+namespace limpid {
+
+/// What every region of a frame must share to follow the same path as the whole, in counts.
+struct Levels {
+  double background = 0;
+  double scale = 1;  ///< The mean of max(voxel - background, 0); 1 where that is zero.
+  std::optional<double> saturation;  ///< The camera's ceiling, if voxels reach it.
+  std::int64_t saturatedVoxels = 0;
+  std::int64_t nonFiniteVoxels = 0;
+  std::int64_t negativeVoxels = 0;
+
+  bool operator==(const Levels&) const = default;
+};
+
+/// Measures a whole frame. A background that is not given is estimated, erring low.
+Levels measureLevels(const Volume& frame, std::optional<double> background,
+                     std::stop_token stop = {});
+
+}  // namespace limpid

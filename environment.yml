@@ -1,0 +1,27 @@
+# Everything that Limpid is built and checked with. ./run installs it into .env/.
+name: limpid
+channels:
+  - conda-forge
+dependencies:
+  # Libraries
+  - qt6-main=6.12.0
+  - vtk=9.7.0
+  - libtiff=4.7.2
+  - fftw=3.3.11
+  - zlib=1.3.2
+  - cli11=2.7.2
+  - nlohmann_json=3.12
+  - pugixml=1.15
+  # CUDA; building needs no GPU
+  - cuda-version=13.0
+  - cuda-nvcc=13.0
+  - cuda-cudart-dev=13.0
+  - libcufft-dev=12.0
+  # Compiler and checks
+  - gxx=14
+  - sysroot_linux-64=2.28
+  - cmake=4.4
+  - ninja=1.13
+  - ccache=4.14
+  - clang-tools=22.1.0
+  - clang-22=22.1.0
