@@ -6,6 +6,6 @@ function(limpid_add_library subject)
   target_link_libraries(limpid_${subject} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
 endfunction()
 
-foreach(subject base image io psf solve cpu job)
+foreach(subject base image io psf sample solve cpu job)
   add_subdirectory(${subject})
 endforeach()

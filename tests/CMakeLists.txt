@@ -25,6 +25,6 @@ function(limpid_add_test name)
   endif()
 endfunction()
 
-foreach(subject base image io psf solve job gpu app ui bench)
+foreach(subject base image io psf sample solve job gpu app ui bench)
   add_subdirectory(${subject})
 endforeach()

@@ -1,0 +1,1 @@
+limpid_add_library(psf SOURCES prepare.cpp PUBLIC limpid_image)
