@@ -1,0 +1,79 @@
+#include "core/io/input_file.h"
+
+#include <cerrno>
+#include <format>
+
+#include "core/base/text.h"
+
+namespace limpid {
+
+namespace fs = std::filesystem;
+
+BadFile BadFile::cutOff() {
+  return BadFile(
+      "the file is cut off. Copy it again, or wait until it has been written completely.");
+}
+
+BadFile BadFile::damaged(std::string_view detail) {
+  return BadFile(std::format("the file is damaged ({}). Copy or export it again.", detail));
+}
+
+BadFile BadFile::unsupported(std::string_view cause) {
+  return BadFile(std::format(
+      "{}. To convert it, open it in Fiji with File > Import > Bio-Formats, then use File > Save "
+      "As > Tiff.",
+      cause));
+}
+
+Error BadFile::naming(const fs::path& path) const {
+  return Error(std::format("Cannot read {}: {}", quotePath(path), what()));
+}
+
+InputFile::InputFile(const fs::path& path) {
+  try {
+    const fs::file_status status = fs::status(path);
+    if (!fs::exists(status)) {
+      throw BadFile("the file does not exist. Check its name and folder.");
+    }
+    if (!fs::is_regular_file(status)) {
+      throw BadFile(std::format("it is a {}. Give the name of a TIFF file.",
+                                fs::is_directory(status) ? "folder" : "device or pipe"));
+    }
+    stream_.pubsetbuf(nullptr, 0);
+    if (stream_.open(path, std::ios::in | std::ios::binary) == nullptr) {
+      throw std::system_error(errno, std::generic_category());
+    }
+    size_ = fs::file_size(path);
+    modified_ = fs::last_write_time(path);
+  } catch (const std::system_error& error) {
+    throw BadFile(error.code().message() + '.');
+  }
+}
+
+void InputFile::require(std::uint64_t offset, std::uint64_t count) const {
+  if (offset > size_ || count > size_ - offset) {
+    throw BadFile::cutOff();
+  }
+}
+
+void InputFile::read(std::uint64_t offset, std::span<std::byte> bytes) {
+  require(offset, bytes.size());
+  try {
+    if (stream_.pubseekpos(offset) == std::streampos(-1) ||
+        stream_.sgetn(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes)) !=
+            std::ssize(bytes)) {
+      throw BadFile::cutOff();
+    }
+  } catch (const std::ios::failure& error) {
+    throw BadFile(error.code().message() + ". Check the disk or the network.");
+  }
+}
+
+std::string InputFile::read(std::uint64_t offset, std::uint64_t count) {
+  require(offset, count);
+  std::string bytes(count, '\0');
+  read(offset, std::as_writable_bytes(std::span(bytes)));
+  return bytes;
+}
+
+}  // namespace limpid

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <fstream>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include "core/base/errors.h"
+
+namespace limpid {
+
+/// What is wrong with a file, and the remedy, worded to follow "Cannot read NAME: ".
+class BadFile : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+
+  static BadFile cutOff();
+  static BadFile damaged(std::string_view detail);
+
+  /// For a file that may be sound but that we would misread.
+  static BadFile unsupported(std::string_view cause);
+
+  Error naming(const std::filesystem::path& path) const;
+};
+
+/// An unbuffered file for one thread. Throws BadFile.
+class InputFile {
+ public:
+  explicit InputFile(const std::filesystem::path& path);
+
+  std::uint64_t size() const { return size_; }
+  std::filesystem::file_time_type modified() const { return modified_; }
+  std::streambuf& stream() { return stream_; }
+
+  /// Throws if the file ends before these bytes do.
+  void require(std::uint64_t offset, std::uint64_t count) const;
+
+  void read(std::uint64_t offset, std::span<std::byte> bytes);
+  std::string read(std::uint64_t offset, std::uint64_t count);
+
+ private:
+  std::filebuf stream_;
+  std::uint64_t size_ = 0;
+  std::filesystem::file_time_type modified_;
+};
+
+}  // namespace limpid

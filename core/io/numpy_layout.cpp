@@ -1,0 +1,136 @@
+// Python's tifffile describes an array as {"shape": [...], "axes": "..."}, slowest axis first.
+
+#include <algorithm>
+#include <format>
+#include <nlohmann/json.hpp>
+
+#include "core/io/tiff_layout.h"
+
+namespace limpid {
+namespace {
+
+constexpr char kUnnamed = 'Q';
+constexpr std::int64_t kUsualMostChannels = 4;
+
+/// Fastest first. An axis of length one says nothing and is left out.
+std::vector<PlaneAxis> statedAxes(const nlohmann::json& description) {
+  const nlohmann::json& shape = description["shape"];
+  const auto named = description.find("axes");
+  std::string names = named != description.end() && named->is_string() ? *named : "";
+  if (names.size() != shape.size()) {
+    names.assign(shape.size(), kUnnamed);
+  }
+  std::vector<PlaneAxis> axes;
+  for (std::size_t i = shape.size(); i-- > 0;) {
+    const std::int64_t length = shape[i].is_number_integer() ? shape[i].get<std::int64_t>() : 0;
+    const char name = std::toupper(static_cast<unsigned char>(names[i]));
+    if (length != 1) {
+      const bool known = std::string_view("XYZCT").find(name) != std::string_view::npos;
+      axes.push_back({name == 'S' ? 'C' : known ? name : kUnnamed, length});
+    }
+  }
+  return axes;
+}
+
+/// Leaves the axes that count samples and pages.
+void removeRowsAndColumns(std::vector<PlaneAxis>& axes, const PageFormat& format) {
+  const auto misfit = [] {
+    return BadFile(
+        "its pages are not the Y and X of the array that it describes. Save it from Python with "
+        "Y and X last and the axes named, as in metadata={'axes': 'CZYX'}.");
+  };
+  const std::size_t first = format.interleaved ? 1 : 0;
+  for (const PlaneAxis side : {PlaneAxis{'X', format.width}, PlaneAxis{'Y', format.height}}) {
+    if (side.length == 1) {
+      continue;
+    }
+    if (axes.size() <= first || axes[first].length != side.length ||
+        (axes[first].name != side.name && axes[first].name != kUnnamed)) {
+      throw misfit();
+    }
+    axes.erase(axes.begin() + first);
+  }
+  const bool channelsLast =
+      format.width <= kUsualMostChannels && axes.size() > 1 && axes[0].name == kUnnamed;
+  if (channelsLast || (format.samples > 1 && (axes.empty() || axes[0].length != format.samples)) ||
+      std::ranges::any_of(axes, [](auto axis) { return axis.name == 'X' || axis.name == 'Y'; })) {
+    throw misfit();
+  }
+}
+
+/// Z goes to the fastest unnamed axis, unless that is short enough to be channels.
+void guessNames(std::vector<PlaneAxis>& axes) {
+  for (auto axis = axes.begin(); axis != axes.end(); ++axis) {
+    if (axis->name != kUnnamed) {
+      continue;
+    }
+    const auto isFree = [&](char name) { return lengthAlong(axes, name) == 1; };
+    const bool mayBeChannels = isFree('C') && axis->length <= kUsualMostChannels;
+    const auto slower = std::ranges::find(axis + 1, axes.end(), kUnnamed, &PlaneAxis::name);
+    const bool shorterThanNext = slower != axes.end() && axis->length < slower->length;
+    if (isFree('Z') && !(mayBeChannels && shorterThanNext)) {
+      axis->name = 'Z';
+    } else if (isFree('C') && (mayBeChannels || slower != axes.end() || !isFree('T'))) {
+      axis->name = 'C';
+    } else if (isFree('T')) {
+      axis->name = 'T';
+    } else {
+      throw BadFile("it has more dimensions than T, C, Z, Y and X. Save each stack separately.");
+    }
+  }
+}
+
+void nameAxes(TiffLayout& layout, const PageFormat& format) {
+  std::vector<PlaneAxis>& axes = layout.axes;
+  if (std::ranges::count(axes, kUnnamed, &PlaneAxis::name) == 0) {
+    return;
+  }
+  // tifffile stores any three or four planes as the colours of one page, unless told not to.
+  const bool doubtful = axes.size() > 1 || (format.samples > 1 && !format.interleaved);
+  if (format.samples > 1 && axes[0].name == kUnnamed) {
+    axes[0].name = 'C';
+  }
+  guessNames(axes);
+  std::string assumed;
+  for (const auto& [name, length] : axes) {
+    assumed.insert(0, std::format("{} {}, ", length,
+                                  name == 'Z'   ? "Z planes"
+                                  : name == 'C' ? "channels"
+                                                : "time points"));
+  }
+  layout.info.notes.push_back(
+      {.text =
+           std::format("The file does not name its axes. They were taken as {}Y and X. To name "
+                       "them, save it from Python with metadata={{'axes': 'CZYX'}} or the like.",
+                       assumed),
+       .warning = doubtful});
+}
+
+}  // namespace
+
+std::optional<TiffLayout> numPyLayout(const TiffHeader& header) {
+  const auto description = nlohmann::json::parse(header.description, nullptr, false);
+  if (!description.contains("shape") || !description["shape"].is_array()) {
+    return std::nullopt;
+  }
+  TiffLayout layout{.axes = statedAxes(description), .directories = header.chain.pages};
+  removeRowsAndColumns(layout.axes, header.format);
+  const std::int64_t described = planeCount(layout.axes) / header.format.samples;
+  const std::int64_t present = std::ssize(layout.directories);
+  if (described == 1 && present > 1) {
+    return plainLayout(header);  // Written one page at a time.
+  }
+  if (present < described && !(present == 1 && description.contains("truncated"))) {
+    throw wrongPageCount(described, present);
+  }
+  nameAxes(layout, header.format);
+  if (present > described) {
+    layout.directories.resize(described);
+    layout.warn(
+        std::format("The file holds several arrays. Only the first was read: {} of {} pages.",
+                    described, present));
+  }
+  return layout;
+}
+
+}  // namespace limpid

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include "core/base/errors.h"
+
+namespace limpid {
+
+enum class IfExists { Refuse, Replace };
+
+/// A file that is written under a temporary name and takes its real one when it is whole. Until
+/// then, whatever has that name is untouched.
+class PendingFile {
+ public:
+  /// Creates an empty temporary file beside `path`. Throws Error if it cannot, if `path` is a
+  /// folder or a device, or if it exists and may not be replaced.
+  PendingFile(std::filesystem::path path, IfExists ifExists);
+  PendingFile(const PendingFile&) = delete;
+  PendingFile& operator=(const PendingFile&) = delete;
+  ~PendingFile();
+
+  const std::filesystem::path& temporaryPath() const { return temporary_; }
+
+  /// Gives the file, which must be closed, its name. Throws Error as the constructor does.
+  void commit();
+
+  /// An error that names the file as the user knows it.
+  Error writeError(std::string_view cause) const;
+
+ private:
+  void checkTarget() const;
+
+  std::filesystem::path path_;
+  IfExists ifExists_;
+  std::filesystem::path target_;  ///< `path_` with its links followed.
+  std::filesystem::path temporary_;
+};
+
+}  // namespace limpid

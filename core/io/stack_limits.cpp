@@ -1,0 +1,36 @@
+#include "core/io/stack_limits.h"
+
+#include <algorithm>
+#include <format>
+
+#include "core/io/input_file.h"
+
+namespace limpid {
+
+void checkPlaneSize(std::int64_t width, std::int64_t height) {
+  if (std::min(width, height) < 1 || std::max(width, height) > kMaxSide ||
+      width * height > kMaxPlanePixels) {
+    throw BadFile(std::format(
+        "it claims planes of {} x {} pixels. The limit is 1 to {} on a side and {} in a plane.",
+        width, height, kMaxSide, kMaxPlanePixels));
+  }
+}
+
+std::int64_t multiplyPlanes(std::int64_t planes, std::int64_t length) {
+  if (length < 1) {
+    throw BadFile::damaged("one of its dimensions is not a positive number");
+  }
+  if (length > kMaxPlanes / planes) {
+    throw BadFile(std::format(
+        "it claims more planes than the limit of {}, over all channels and time points.",
+        kMaxPlanes));
+  }
+  return planes * length;
+}
+
+bool contains(const StackInfo& info, Frame frame, const Box& box) {
+  return frame.time >= 0 && frame.time < info.timePoints && frame.channel >= 0 &&
+         frame.channel < info.channels && wholeBox(info.extent).contains(box);
+}
+
+}  // namespace limpid

@@ -1,0 +1,23 @@
+#pragma once
+
+// Within these limits no count of voxels or bytes can overflow.
+
+#include <cstdint>
+
+#include "core/image/stack.h"
+
+namespace limpid {
+
+inline constexpr std::int64_t kMaxSide = std::int64_t{1} << 20;
+inline constexpr std::int64_t kMaxPlanePixels = std::int64_t{1} << 34;
+inline constexpr std::int64_t kMaxPlanes = std::int64_t{1} << 22;
+
+/// Throws BadFile for a plane that is empty or past the limits.
+void checkPlaneSize(std::int64_t width, std::int64_t height);
+
+/// The number of planes in `length` groups of `planes`. Throws BadFile for none or too many.
+std::int64_t multiplyPlanes(std::int64_t planes, std::int64_t length);
+
+bool contains(const StackInfo& info, Frame frame, const Box& box);
+
+}  // namespace limpid

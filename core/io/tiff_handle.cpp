@@ -1,0 +1,92 @@
+#include "core/io/tiff_handle.h"
+
+#include <array>
+#include <cstdarg>
+#include <cstdio>
+
+namespace limpid {
+namespace {
+
+InputFile& fileOf(thandle_t handle) {
+  return *static_cast<InputFile*>(handle);
+}
+
+tmsize_t readBytes(thandle_t handle, void* bytes, tmsize_t count) {
+  try {
+    return fileOf(handle).stream().sgetn(static_cast<char*>(bytes), count);
+  } catch (const std::ios::failure&) {
+    return -1;  // An exception must not pass through C.
+  }
+}
+
+toff_t seek(thandle_t handle, toff_t offset, int whence) {
+  const auto origin = whence == SEEK_SET   ? std::ios::beg
+                      : whence == SEEK_CUR ? std::ios::cur
+                                           : std::ios::end;
+  return fileOf(handle).stream().pubseekoff(static_cast<std::streamoff>(offset), origin);
+}
+
+int keepFirstError(TIFF*, void* firstError, const char*, const char* format, va_list arguments) {
+  if (auto& message = *static_cast<std::string*>(firstError); message.empty()) {
+    std::array<char, 256> text{};
+    std::vsnprintf(text.data(), text.size(), format, arguments);
+    message = text.data();
+  }
+  return 1;
+}
+
+/// JPEG alone reports broken data as a warning, and makes up the pixels.
+int keepDataWarning(TIFF* tiff, void* firstError, const char* module, const char* format,
+                    va_list arguments) {
+  const bool fromJpeg = module != nullptr && std::string_view(module) == "JPEGLib";
+  return fromJpeg ? keepFirstError(tiff, firstError, module, format, arguments) : 1;
+}
+
+}  // namespace
+
+TiffHandle::TiffHandle(InputFile& file) {
+  const std::unique_ptr<TIFFOpenOptions, void (*)(TIFFOpenOptions*)> options(TIFFOpenOptionsAlloc(),
+                                                                             TIFFOpenOptionsFree);
+  TIFFOpenOptionsSetErrorHandlerExtR(options.get(), keepFirstError, &firstError_);
+  TIFFOpenOptionsSetWarningHandlerExtR(options.get(), keepDataWarning, &firstError_);
+  file.stream().pubseekpos(0);
+  // The mode: read the header only, map nothing, and leave strips as the file has them.
+  tiff_.reset(TIFFClientOpenExt(
+      "TIFF", "rhmc", &file, readBytes, [](thandle_t, void*, tmsize_t) -> tmsize_t { return -1; },
+      seek, [](thandle_t) { return 0; },
+      [](thandle_t handle) -> toff_t { return fileOf(handle).size(); }, nullptr, nullptr,
+      options.get()));
+  if (!tiff_) {
+    fail();
+  }
+}
+
+void TiffHandle::select(std::uint64_t offset) {
+  if (offset == selected_) {
+    return;
+  }
+  selected_ = 0;
+  firstError_.clear();
+  if (TIFFSetSubDirectory(get(), offset) == 0) {
+    fail();
+  }
+  if (field<std::uint16_t>(TIFFTAG_COMPRESSION) == COMPRESSION_JPEG) {
+    TIFFSetField(get(), TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
+  }
+  selected_ = offset;
+}
+
+void TiffHandle::decode(std::uint32_t chunk, std::span<std::byte> bytes) {
+  firstError_.clear();
+  const auto read = TIFFIsTiled(get()) != 0 ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
+  if (read(get(), chunk, bytes.data(), std::ssize(bytes)) != std::ssize(bytes) ||
+      !firstError_.empty()) {
+    fail();
+  }
+}
+
+void TiffHandle::fail() const {
+  throw BadFile::damaged(firstError_.empty() ? "a page cannot be decoded" : firstError_);
+}
+
+}  // namespace limpid

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace limpid {
+
+/// Empty unless the amount is finite and positive and the unit is a spelling that we know.
+std::optional<double> toMicrometres(std::optional<double> amount, std::string_view unit);
+std::optional<double> toSeconds(std::optional<double> amount, std::string_view unit);
+
+/// For names and units, whose case says nothing. Only ASCII letters change.
+std::string toLowerCase(std::string_view text);
+
+}  // namespace limpid
