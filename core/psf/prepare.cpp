@@ -3,44 +3,104 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
-#include <numeric>
 
 #include "core/base/errors.h"
+#include "core/psf/background.h"
+#include "core/psf/bead.h"
+#include "core/psf/centre.h"
+#include "core/psf/light.h"
+#include "core/psf/noise.h"
+#include "core/psf/resample.h"
+#include "core/psf/trim.h"
 
 namespace limpid {
+namespace {
 
-PreparedPsf normalisePsf(const Volume& psf) {
-  PreparedPsf result{.kernel = toFloat(psf)};
-  const std::span<float> voxels = result.kernel.voxels();
-  if (!std::ranges::all_of(voxels, [](float value) { return std::isfinite(value); })) {
-    throw Error("The PSF holds voxels that are not finite numbers. Export it again.");
+Volume checkedCopy(const Volume& psf) {
+  Volume copy = toFloat(psf);
+  const auto broken =
+      std::ranges::count_if(copy.voxels(), [](float value) { return !std::isfinite(value); });
+  if (broken > 0) {
+    throw Error(std::format(
+        "The PSF holds NaN or infinity in {} of its voxels. Compute or export it again.", broken));
   }
-  const auto negative = std::ranges::count_if(voxels, [](float value) { return value < 0; });
-  if (negative > 0) {
-    std::ranges::replace_if(voxels, [](float value) { return value < 0; }, 0.0F);
-    result.notes.push_back({Note::Topic::Psf,
-                            std::format("Set {} negative voxels of the PSF to zero.", negative),
-                            true});
-  }
-  const double total = std::accumulate(voxels.begin(), voxels.end(), 0.0);
-  if (total == 0) {
+  if (std::ranges::none_of(copy.voxels(), [](float value) { return value > 0; })) {
     throw Error("The PSF is empty: no voxel is above zero. Choose an image of a single bead.");
   }
-  for (float& value : voxels) {
-    value = static_cast<float>(value / total);
+  return copy;
+}
+
+/// Returns how many there were.
+std::int64_t zeroNegatives(Volume& psf) {
+  std::int64_t count = 0;
+  for (float& value : psf.voxels()) {
+    count += value < 0 ? 1 : 0;
+    value = std::max(value, 0.0F);
   }
+  return count;
+}
+
+void zeroNegativesWithWarning(Volume& psf, std::vector<Note>& notes) {
+  if (const std::int64_t count = zeroNegatives(psf); count > 0) {
+    notes.push_back(
+        {Note::Topic::Psf,
+         std::format("The PSF is negative in {} of its voxels; they were set to zero.", count),
+         true});
+  }
+}
+
+void scaleToUnitSum(Volume& psf) {
+  const double total = lightIn(psf, wholeBox(psf.extent()));
+  if (total == 0) {
+    throw Error("The PSF has no light near its centre. Choose an image of a single bead.");
+  }
+  for (float& value : psf.voxels()) {
+    value /= total;
+  }
+}
+
+void keepOnlyTheBead(Volume& psf, std::vector<Note>& notes) {
+  if (const std::optional<Background> background = findBackground(psf)) {
+    const double unevenness = subtractBackground(psf, *background, notes);
+    removeNoise(psf, background->noise, unevenness, notes);
+    isolateBead(psf, background->noise, notes);
+  } else {
+    zeroNegativesWithWarning(psf, notes);
+  }
+}
+
+}  // namespace
+
+PreparedPsf normalisePsf(const Volume& psf) {
+  PreparedPsf result{.kernel = checkedCopy(psf)};
+  zeroNegativesWithWarning(result.kernel, result.notes);
+  scaleToUnitSum(result.kernel);
   return result;
 }
 
-PreparedPsf preparePsf(const Volume& psf, Index3 stackExtent, const VoxelSize& /*stackVoxelSize*/) {
-  Box kept = wholeBox(psf.extent());
-  for (const int axis : kAxes) {
-    if (axis < 2 || stackExtent.z == 1) {
-      kept.extent[axis] = std::min(kept.extent[axis], 2 * stackExtent[axis] - 1);
-      kept.origin[axis] = psf.extent()[axis] / 2 - kept.extent[axis] / 2;
-    }
+PreparedPsf preparePsf(const Volume& psf, Index3 stackExtent, const VoxelSize& stackVoxelSize) {
+  std::vector<Note> notes;
+  const Vector3 steps = samplingSteps(psf, stackExtent, stackVoxelSize, notes);
+  if (psf.extent().z == 1 && stackExtent.z > 1 && voxelCount(psf.extent()) > 1) {
+    notes.push_back(
+        {Note::Topic::Psf,
+         "The PSF is a single plane, so blur along Z is not removed. Use a 3D PSF for that.",
+         true});
   }
-  return normalisePsf(crop(psf, kept));
+  Volume kernel = checkedCopy(psf);
+  keepOnlyTheBead(kernel, notes);
+  const Vector3 centre = findCentre(kernel, notes);
+  kernel = resample(std::move(kernel), centre, steps);
+  zeroNegatives(kernel);
+  kernel = trim(std::move(kernel), stackExtent, notes);
+  scaleToUnitSum(kernel);
+
+  VoxelSize voxelSize = psf.voxelSize();
+  for (const int axis : kAxes) {
+    voxelSize[axis] = stackVoxelSize[axis] ? stackVoxelSize[axis] : voxelSize[axis];
+  }
+  kernel.setVoxelSize(voxelSize);
+  return {std::move(kernel), std::move(notes)};
 }
 
 }  // namespace limpid

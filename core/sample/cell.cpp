@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numbers>
 #include <random>
+#include <utility>
+#include <vector>
 
 namespace limpid {
 namespace {
@@ -12,7 +14,7 @@ namespace {
 constexpr Index3 kExtent{192, 192, 48};
 constexpr Vector3 kVoxel{0.08, 0.08, 0.2};
 constexpr Vector3 kLineWidth{0.06, 0.06, 0.13};
-constexpr Vector3 kCellRadii{7.1, 6.9, 3.9};
+constexpr Vector3 kCellRadii{7.0, 6.8, 3.8};
 constexpr Vector3 kNucleus{-0.9, 0.6, 0};
 constexpr Vector3 kNucleusRadii{2.9, 2.3, 2.0};
 constexpr double kTurn = 2 * std::numbers::pi;
@@ -46,12 +48,12 @@ class CellPainter {
     for (int i = 0; i < 44; ++i) {
       filament(kTurn * (i + uniform(0, 0.7)) / 44, i % 2 == 0 ? 0 : uniform(-1.1, 1.1));
     }
-    for (int i = 0; i < 45; ++i) {
-      const double radius = uniform(0.26, 0.55);
-      membrane(placeInCytoplasm(i, radius + 0.2), {radius, radius, radius * 1.3}, 1100);
+    for (int i = 0; i < 32; ++i) {
+      const double radius = uniform(0.36, 0.62);
+      membrane(placeInCytoplasm(i, radius + 0.2), {radius, radius, radius * 1.3}, 900);
     }
-    for (int i = 0; i < 45; ++i) {
-      pairOfSpots(placeInCytoplasm(i, 0.4));
+    for (int i = 0; i < 36; ++i) {
+      pairOfSpots(placeInCytoplasm(i, 0.45));
     }
     return std::move(cell_);
   }
@@ -122,7 +124,7 @@ class CellPainter {
     }
   }
 
-  /// Successive objects take turns to lie in the central XY, XZ and YZ slices.
+  /// Successive objects take turns to lie in the central XY, XZ and YZ slices, and keep apart.
   Vector3 placeInCytoplasm(int object, double margin) {
     constexpr std::array kFlatAxes{2, 1, 2, 0, 2};
     Vector3 at;
@@ -131,20 +133,24 @@ class CellPainter {
         at[axis] = uniform(-kCellRadii[axis], kCellRadii[axis]);
       }
       at[kFlatAxes.at(object % kFlatAxes.size())] = 0;
-    } while (!inCytoplasm(at, margin));
+    } while (!inCytoplasm(at, margin) || std::ranges::any_of(taken_, [&](const auto& other) {
+      return length(at - other.first) < margin + other.second;
+    }));
+    taken_.emplace_back(at, margin);
     return at;
   }
 
   /// Too close to tell apart before deconvolution.
   void pairOfSpots(Vector3 centre) {
     const double angle = uniform(0, kTurn);
-    const Vector3 half = times({std::cos(angle), std::sin(angle), 0}, 0.17);
-    spot(centre + half, 4500);
-    spot(centre - half, 4500);
+    const Vector3 half = times({std::cos(angle), std::sin(angle), 0}, 0.2);
+    spot(centre + half, 7000);
+    spot(centre - half, 7000);
   }
 
   Volume cell_{kExtent, SampleType::Float32, {kVoxel.x, kVoxel.y, kVoxel.z}};
   std::mt19937 random_{7};
+  std::vector<std::pair<Vector3, double>> taken_;  ///< The centre and radius of each object.
 };
 
 }  // namespace

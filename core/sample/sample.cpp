@@ -20,7 +20,7 @@ struct Lobe {
   double share;
   Vector3 sigma;  ///< In voxels.
 };
-constexpr std::array kLobes{Lobe{0.65, {1.8, 1.8, 1.9}}, Lobe{0.35, {3.3, 3.3, 3.3}}};
+constexpr std::array kLobes{Lobe{0.45, {1.6, 1.6, 1.6}}, Lobe{0.55, {3.4, 3.4, 3.4}}};
 
 using Taps = std::array<float, kWidth>;
 

@@ -1,0 +1,58 @@
+#include "core/psf/light.h"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
+namespace limpid {
+
+Box boxAround(Index3 at, Index3 reach, Index3 extent) {
+  return intersection({at - reach, reach + reach + Index3{1, 1, 1}}, wholeBox(extent));
+}
+
+double lightIn(const Volume& psf, const Box& box) {
+  double light = 0;
+  forEachVoxel(psf, sliceOf(box, 0, box.origin.x), [&](Index3, const float& first) {
+    light += std::reduce(&first, &first + box.extent.x, 0.0, std::plus<double>());
+  });
+  return light;
+}
+
+Triple<std::vector<double>> lightProfiles(const Volume& psf) {
+  Triple<std::vector<double>> profiles;
+  for (const int axis : kAxes) {
+    profiles[axis].resize(psf.extent()[axis]);
+  }
+  forEachVoxel(psf, sliceOf(wholeBox(psf.extent()), 0, 0), [&](Index3 at, const float& first) {
+    const std::span row(&first, profiles.x.size());
+    std::ranges::transform(profiles.x, row, profiles.x.begin(), std::plus());
+    const double light = std::reduce(row.begin(), row.end(), 0.0, std::plus<double>());
+    profiles.y[at.y] += light;
+    profiles.z[at.z] += light;
+  });
+  return profiles;
+}
+
+float brightestValue(const Volume& psf) {
+  const std::span<const float> voxels = psf.voxels();
+  return std::reduce(voxels.begin(), voxels.end(), voxels.front(),
+                     [](float a, float b) { return std::max(a, b); });
+}
+
+Index3 findPeak(const Volume& psf) {
+  const float bright = brightestValue(psf) / 2;
+  Index3 peak;
+  double most = std::numeric_limits<double>::lowest();
+  forEachVoxel(psf, wholeBox(psf.extent()), [&](Index3 at, float value) {
+    if (value > bright) {
+      const double light = value + lightIn(psf, boxAround(at, {1, 1, 1}, psf.extent()));
+      if (light > most) {
+        most = light;
+        peak = at;
+      }
+    }
+  });
+  return peak;
+}
+
+}  // namespace limpid

@@ -1,0 +1,40 @@
+#pragma once
+
+// Where the light of a float PSF lies.
+
+#include <vector>
+
+#include "core/image/volume.h"
+
+namespace limpid {
+
+/// Index n / 2 on each axis, where the solver expects a PSF's centre.
+constexpr Index3 middleOf(Index3 extent) {
+  return {extent.x / 2, extent.y / 2, extent.z / 2};
+}
+
+/// The voxels at most `reach` from `at` on each axis, within `extent`.
+Box boxAround(Index3 at, Index3 reach, Index3 extent);
+
+/// Calls `visit(position, voxel)` for each voxel of `box`.
+template <class FloatVolume, class Visitor>
+void forEachVoxel(FloatVolume& volume, const Box& box, const Visitor& visit) {
+  const auto voxels = volume.voxels();
+  const Index3 extent = volume.extent();
+  forEachIndex(box.extent, [&](Index3 step) {
+    const Index3 at = box.origin + step;
+    visit(at, voxels[linearIndex(at, extent)]);
+  });
+}
+
+double lightIn(const Volume& psf, const Box& box);
+
+/// For each axis, the light in each layer across it.
+Triple<std::vector<double>> lightProfiles(const Volume& psf);
+
+float brightestValue(const Volume& psf);
+
+/// The bright voxel with the most light in and next to it, which a noisy voxel does not sway.
+Index3 findPeak(const Volume& psf);
+
+}  // namespace limpid

@@ -1,0 +1,66 @@
+#include "core/psf/trim.h"
+
+#include <algorithm>
+#include <format>
+#include <numeric>
+
+#include "core/psf/light.h"
+
+namespace limpid {
+namespace {
+
+constexpr double kNegligibleShare = 1e-6;
+constexpr double kWorryingShare = 0.05;
+
+/// The fewest layers on each side of the middle that leave out no more light than `allowed`.
+std::int64_t reachOf(const std::vector<double>& profile, double allowed) {
+  const std::int64_t middle = std::ssize(profile) / 2;
+  std::int64_t reach = middle;
+  for (double lost = 0; reach > 0; --reach) {
+    lost += profile[middle - reach] +
+            (middle + reach < std::ssize(profile) ? profile[middle + reach] : 0);
+    if (lost > allowed) {
+      break;
+    }
+  }
+  return reach;
+}
+
+Note describeTrim(Index3 from, Index3 to, double lostShare) {
+  const bool worrying = lostShare > kWorryingShare;
+  return {
+      Note::Topic::Psf,
+      std::format(
+          "Trimmed the PSF from {} to {} voxels, which loses {} % of its light.{}",
+          formatExtent(from), formatExtent(to),
+          lostShare < 1e-4 ? "under 0.01" : std::format("{:.3g}", 100 * lostShare),
+          worrying ? " The stack is narrow for so wide a blur: use a wider one if you can." : ""),
+      worrying};
+}
+
+}  // namespace
+
+Volume trim(Volume psf, Index3 stackExtent, std::vector<Note>& notes) {
+  if (stackExtent.z == 1 && psf.extent().z > 1) {
+    psf = crop(psf, sliceOf(wholeBox(psf.extent()), 2, psf.extent().z / 2));
+    notes.push_back({Note::Topic::Psf,
+                     "The stack is a single plane, so only the PSF's focal plane is used. Light "
+                     "from out of focus is not removed."});
+  }
+  const Triple<std::vector<double>> profiles = lightProfiles(psf);
+  const double total = std::reduce(profiles.z.begin(), profiles.z.end());
+  Index3 reach;
+  for (const int axis : kAxes) {
+    reach[axis] = reachOf(profiles[axis], total * kNegligibleShare / kAxes.size());
+  }
+  reach.x = std::min(reach.x, stackExtent.x - 1);
+  reach.y = std::min(reach.y, stackExtent.y - 1);
+  const Box kept = boxAround(middleOf(psf.extent()), reach, psf.extent());
+  if (kept.extent == psf.extent()) {
+    return psf;
+  }
+  notes.push_back(describeTrim(psf.extent(), kept.extent, 1 - lightIn(psf, kept) / total));
+  return crop(psf, kept);
+}
+
+}  // namespace limpid
