@@ -10,7 +10,6 @@ namespace limpid {
 namespace {
 
 constexpr char kUnnamed = 'Q';
-constexpr std::int64_t kUsualMostChannels = 4;
 
 /// Fastest first. An axis of length one says nothing and is left out.
 std::vector<PlaneAxis> statedAxes(const nlohmann::json& description) {

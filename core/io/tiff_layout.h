@@ -12,6 +12,8 @@
 
 namespace limpid {
 
+inline constexpr std::int64_t kUsualMostChannels = 4;
+
 struct TiffHeader {
   const TiffDirectory& first;
   std::string description;

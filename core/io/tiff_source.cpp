@@ -1,5 +1,6 @@
 #include "core/io/tiff_source.h"
 
+#include <format>
 #include <mutex>
 #include <utility>
 
@@ -28,15 +29,28 @@ std::vector<TiffPage> locatePages(TiffDecoder& decoder, const TiffLayout& layout
   }
   if (std::ssize(pages) < count) {
     const std::optional<std::uint64_t> start = pages.front().array;
-    if (!start) {
+    const std::uint64_t directory = pages.front().directory;
+    const std::uint64_t end = directory > start ? directory : decoder.file().size();
+    if (!start || *start + count * format.bytes() > end) {
       throw wrongPageCount(count, std::ssize(pages));
     }
-    decoder.file().require(*start, count * format.bytes());
     for (std::int64_t page = 1; page < count; ++page) {
       pages.push_back({.array = *start + page * format.bytes()});
     }
   }
   return pages;
+}
+
+/// tifffile labels the planes of a 3D array as channels in ImageJ and OME files, by default.
+void warnOfPlanesAsChannels(StackInfo& info) {
+  if (info.extent.z == 1 && info.channels > kUsualMostChannels) {
+    info.notes.push_back(
+        {.text =
+             std::format("The file says that it has {} channels of one plane each. If they are Z "
+                         "planes, correct it in Fiji with Image > Properties and save it again.",
+                         info.channels),
+         .warning = true});
+  }
 }
 
 class TiffSource : public Source {
@@ -60,6 +74,7 @@ class TiffSource : public Source {
     info_.channels = lengthAlong(axes_, 'C');
     info_.timePoints = lengthAlong(axes_, 'T');
     info_.type = format_.type;
+    warnOfPlanesAsChannels(info_);
     idleDecoders_.push_back(std::move(decoder));
   }
 

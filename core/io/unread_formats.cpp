@@ -42,7 +42,7 @@ void refuseMakersTiff(const TiffDirectory& first) {
   const std::string description = first.text(TIFFTAG_IMAGEDESCRIPTION);
   // Micro-Manager's other formats carry OME or ImageJ metadata as well.
   constexpr std::uint16_t kMicroManagerTag = 51123;
-  if (first.has(kMicroManagerTag) && description.empty()) {
+  if (first.has(kMicroManagerTag) && description.empty() && first.next()) {
     refuse("Micro-Manager NDTiff");
   }
   if (first.text(TIFFTAG_SOFTWARE).starts_with("SI.") || description.starts_with("state.") ||

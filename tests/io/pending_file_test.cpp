@@ -1,0 +1,73 @@
+#include "core/io/pending_file.h"
+
+#include <sys/stat.h>
+
+#include "tests/io/tiff_files.h"
+
+using namespace limpid;
+using namespace limpid::test;
+
+class PendingFileTest : public QObject {
+  Q_OBJECT
+
+ private slots:
+  void takesItsNameOnlyWhenCommitted() {
+    for (const IfExists ifExists : {IfExists::Refuse, IfExists::Replace}) {
+      const ScratchFolder folder;
+      const auto path = folder / (std::string(240, 'n') + " 細胞.json");
+      PendingFile file(path, ifExists);
+      writeBytes(file.temporaryPath(), "new");
+      QVERIFY(!std::filesystem::exists(path));
+      file.commit();
+      QCOMPARE(readBytes(path), "new");
+      QCOMPARE(folder.fileCount(), 1);
+    }
+  }
+
+  void anExistingFileSurvivesUntilTheCommit() {
+    const ScratchFolder folder;
+    writeBytes(folder / "a", "old");
+    const std::string refusal =
+        errorOf([&] { PendingFile(folder / "a", IfExists::Refuse).commit(); });
+    VERIFY_CONTAINS(refusal, "a\" already exists");
+    VERIFY_CONTAINS(refusal, "--overwrite");
+    writeBytes(PendingFile(folder / "a", IfExists::Replace).temporaryPath(), "abandoned");
+    QCOMPARE(readBytes(folder / "a"), "old");
+    QCOMPARE(folder.fileCount(), 1);
+  }
+
+  void aFileThatAppearsMeanwhileIsNotReplaced() {
+    const ScratchFolder folder;
+    PendingFile file(folder / "a", IfExists::Refuse);
+    writeBytes(folder / "a", "another program's");
+    VERIFY_CONTAINS(errorOf([&] { file.commit(); }), "already exists");
+    QCOMPARE(readBytes(folder / "a"), "another program's");
+  }
+
+  void replacingFollowsALink() {
+    const ScratchFolder folder;
+    writeBytes(folder / "a", "old");
+    std::filesystem::create_symlink("a", folder / "link");
+    PendingFile file(folder / "link", IfExists::Replace);
+    writeBytes(file.temporaryPath(), "new");
+    file.commit();
+    QCOMPARE(readBytes(folder / "a"), "new");
+    QVERIFY(std::filesystem::is_symlink(folder / "link"));
+  }
+
+  void whatCannotBeAFileIsRefusedAtOnce() {
+    const ScratchFolder folder;
+    QCOMPARE(mkfifo((folder / "pipe").c_str(), 0600), 0);
+    const auto refusalOf = [&](std::string_view name) {
+      return errorOf([&] { const PendingFile file(folder / name, IfExists::Replace); });
+    };
+    VERIFY_CONTAINS(refusalOf(""), "it is a folder");
+    VERIFY_CONTAINS(refusalOf("pipe"), "it is a device or pipe");
+    VERIFY_CONTAINS(refusalOf("missing/a"), "missing\" does not exist");
+    VERIFY_CONTAINS(refusalOf(std::string(300, 'n')), "Cannot write");
+    QCOMPARE(folder.fileCount(), 1);
+  }
+};
+
+QTEST_APPLESS_MAIN(PendingFileTest)
+#include "pending_file_test.moc"
