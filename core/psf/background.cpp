@@ -70,10 +70,11 @@ std::vector<Tile> measureTiles(const Volume& psf) {
   return tiles;
 }
 
-/// The darkest quarter of the tiles.
+/// The darkest quarter of the tiles. Its level is the mean of the brightest of them.
 struct Darkness {
   Background background;
-  double spread = 0;  ///< How far their means differ.
+  double spread = 0;  ///< From there down to the 2nd percentile.
+  double medianTile = 0;
 };
 
 Darkness measureDarkness(const Volume& psf) {
@@ -82,7 +83,8 @@ Darkness measureDarkness(const Volume& psf) {
   std::vector<double> noises(tiles.size() / 4);
   std::ranges::transform(std::span(tiles).first(noises.size()), noises.begin(), &Tile::noise);
   const double level = tiles[tiles.size() / 4].mean;
-  return {{level, median(noises)}, level - tiles[tiles.size() / 50].mean};
+  return {
+      {level, median(noises)}, level - tiles[tiles.size() / 50].mean, tiles[tiles.size() / 2].mean};
 }
 
 /// A model's wings keep falling; an offset is flat. A very wide kernel is nearly flat too, but has
@@ -169,10 +171,18 @@ std::vector<double> levelsFarFrom(Index3 bead, std::vector<Tile> plane, const Of
   return levels;
 }
 
-Offset fitOffset(const Volume& psf) {
+/// In so tight a crop, the bead's own light would pass for slope and drift.
+bool beadFillsField(const Volume& psf, Index3 peak, double noise) {
+  const Box plane = sliceOf(wholeBox(psf.extent()), 2, peak.z);
+  const double bright = psf[peak] / 4 + 2 * noise;
+  std::int64_t count = 0;
+  forEachVoxel(psf, plane, [&](Index3, float value) { count += value > bright ? 1 : 0; });
+  return count > 0.03 * voxelCount(plane.extent);
+}
+
+Offset fitOffset(const Volume& psf, Index3 peak) {
   const Index3 grid = tileGrid(psf.extent());
   const std::vector<Tile> tiles = measureTiles(psf);
-  const Index3 peak = findPeak(psf);
   const Box focus = boxAround(peak, {0, 0, 1}, psf.extent());
   Offset offset{.slope = {slopeAlong(0, tiles, grid, focus), slopeAlong(1, tiles, grid, focus)}};
   const std::int64_t tilesInPlane = grid.x * grid.y;
@@ -192,11 +202,11 @@ Offset fitOffset(const Volume& psf) {
 void checkSaturation(const Volume& psf, const Background& background, std::vector<Note>& notes) {
   const float brightest = brightestValue(psf);
   const auto count = std::ranges::count(psf.voxels(), brightest);
-  if (count >= 5 && background.noise > 0 && brightest - background.level > 50 * background.noise) {
+  if (count >= 5 && background.noise > 0 && brightest > 50 * background.noise) {
     notes.push_back({Note::Topic::Psf,
                      std::format("The bead seems saturated: {} voxels share the top value, {:g}. "
                                  "That makes the PSF too wide; record it with less light.",
-                                 count, brightest),
+                                 count, brightest + background.level),
                      true});
   }
 }
@@ -210,6 +220,9 @@ std::optional<Background> findBackground(const Volume& psf) {
   }
   const Darkness dark = measureDarkness(psf);
   Background background = dark.background;
+  // The median tile holds light too if it lies farther above the darkest than noise explains.
+  const double darkest = background.level - dark.spread;
+  background.level = std::min(dark.medianTile, darkest + 3 * noiseOfTile(background.noise, extent));
   if (!isPlateau(dark, brightestValue(psf)) && !isNoiseAboutZero(psf, dark)) {
     background = {.noise = loneCountNoise(psf)};
   }
@@ -219,13 +232,17 @@ std::optional<Background> findBackground(const Volume& psf) {
 }
 
 double subtractBackground(Volume& psf, const Background& background, std::vector<Note>& notes) {
-  checkSaturation(psf, background, notes);
   const Box whole = wholeBox(psf.extent());
   // Roughly first, for the focus cannot be found among offset and hot pixels.
   forEachVoxel(psf, whole, [&](Index3, float& value) { value -= background.level; });
   replaceHotPixels(psf, background.noise, notes);
 
-  const Offset offset = fitOffset(psf);
+  checkSaturation(psf, background, notes);
+
+  const Index3 peak = findPeak(psf);
+  const Offset offset = beadFillsField(psf, peak, background.noise)
+                            ? Offset{.levels = std::vector<double>(whole.extent.z)}
+                            : fitOffset(psf, peak);
   forEachVoxel(psf, whole, [&](Index3 at, float& value) {
     value -= offset.levels[at.z] + offset.tiltAt(at.x, at.y);
   });

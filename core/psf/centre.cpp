@@ -55,10 +55,10 @@ Moments underWindow(const Volume& psf, Vector3 centre, const Moments& core) {
     const double toEdge = std::min(centre[axis], psf.extent()[axis] - 1 - centre[axis]);
     const double reach = std::clamp(toEdge, 0.0, 4 * sigma) + 1;
     for (std::int64_t i = 0; i < psf.extent()[axis]; ++i) {
-      const double distance = std::abs(i - centre[axis]);
-      window[axis].push_back(std::exp(-std::pow(distance / sigma, 2) / 2) *
-                             std::clamp(reach - distance, 0.0, 1.0));
-      if (distance < reach && box.extent[axis]++ == 0) {
+      const double away = std::abs(i - centre[axis]);
+      window[axis].push_back(std::exp(-std::pow(away / sigma, 2) / 2) *
+                             std::clamp(reach - away, 0.0, 1.0));
+      if (away < reach && box.extent[axis]++ == 0) {
         box.origin[axis] = i;
       }
     }
@@ -70,16 +70,26 @@ Moments underWindow(const Volume& psf, Vector3 centre, const Moments& core) {
   return moments;
 }
 
+double distance(Vector3 a, Vector3 b) {
+  return std::hypot(a.x - b.x, a.y - b.y, a.z - b.z);
+}
+
 Vector3 windowedCentroid(const Volume& psf) {
   const Moments core = brightCore(psf);
+  // Tried first, since the iteration only creeps there when the core fills the whole file.
+  const Index3 index = middleOf(psf.extent());
+  const Vector3 middle{1.0 * index.x, 1.0 * index.y, 1.0 * index.z};
+  if (distance(core.mean(), middle) < 0.9 &&
+      distance(underWindow(psf, middle, core).mean(), middle) < 1e-5) {
+    return middle;
+  }
   Vector3 centre = core.mean();
   for (int iteration = 0; iteration < 100; ++iteration) {
     const Moments moments = underWindow(psf, centre, core);
     if (moments.empty()) {
       break;
     }
-    const Vector3 step = moments.mean() - std::exchange(centre, moments.mean());
-    if (std::hypot(step.x, step.y, step.z) < 1e-3) {
+    if (distance(moments.mean(), std::exchange(centre, moments.mean())) < 1e-3) {
       break;
     }
   }

@@ -26,7 +26,7 @@ constexpr double kHotPixel = 8;
 constexpr double kStrongVoxel = 4;
 constexpr double kSignificantMean = 3.3;
 constexpr double kFaintestBead = 10;
-constexpr double kDimBead = 50;
+constexpr double kDimBead = 100;
 
 struct Ring {
   double mean = 0;

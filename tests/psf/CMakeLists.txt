@@ -1,0 +1,6 @@
+limpid_add_library(psf_test_support SOURCES psfs.cpp PUBLIC limpid_psf limpid_test_support)
+
+limpid_add_test(psf_clean LIBRARIES limpid_psf_test_support)
+limpid_add_test(psf_geometry LIBRARIES limpid_psf_test_support)
+limpid_add_test(psf_measured LIBRARIES limpid_psf_test_support)
+limpid_add_test(psf_real LIBRARIES limpid_psf_test_support limpid_io)

@@ -1,0 +1,1 @@
+limpid_add_test(sample_cell LIBRARIES limpid_sample limpid_psf)

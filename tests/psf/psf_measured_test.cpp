@@ -1,0 +1,178 @@
+#include <QTest>
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+#include "tests/psf/psfs.h"
+#include "tests/support/volumes.h"
+
+using namespace limpid;
+using namespace limpid::test;
+
+namespace {
+
+constexpr Index3 kField{65, 65, 31};
+
+struct Camera {
+  double offset = 200;
+  double readNoise = 5;
+  double fixedPattern = 1.5;
+  double strayPhotons = 0.01;
+};
+
+Volume record(const Volume& psf, double peakPhotons, const Camera& camera = {}) {
+  std::mt19937 random(3);
+  std::normal_distribution<double> normal;
+  const Volume pattern =
+      makeVolume({psf.extent().x, psf.extent().y, 1}, [&](Index3) { return normal(random); });
+  return changed(psf, [&](Index3 at, double value) {
+    const int photons =
+        std::poisson_distribution(peakPhotons * value + camera.strayPhotons)(random);
+    return std::round(photons + camera.offset + camera.readNoise * normal(random) +
+                      camera.fixedPattern * pattern[{at.x, at.y, 0}]);
+  });
+}
+
+Volume gaussianBead(Vector3 centre = {32, 32, 15}) {
+  return gaussianVolume(kField, centre, {1.5, 1.5, 2.5});
+}
+
+}  // namespace
+
+class PsfMeasuredTest : public QObject {
+  Q_OBJECT
+
+  Volume widefield_ = widefieldPsf(kField);
+  Volume confocal_ = confocalPsf(kField);
+
+ private slots:
+  void beadsAreRecovered_data() {
+    QTest::addColumn<bool>("confocal");
+    QTest::addColumn<double>("peak");
+    QTest::addColumn<double>("tolerance");
+    QTest::newRow("confocal dim") << true << 300.0 << 0.3;
+    QTest::newRow("confocal") << true << 3000.0 << 0.1;
+    QTest::newRow("confocal bright") << true << 30000.0 << 0.04;
+    QTest::newRow("widefield dim") << false << 300.0 << 0.5;
+    QTest::newRow("widefield") << false << 3000.0 << 0.17;
+    QTest::newRow("widefield bright") << false << 30000.0 << 0.05;
+  }
+
+  void beadsAreRecovered() {
+    QFETCH(bool, confocal);
+    QFETCH(double, peak);
+    QFETCH(double, tolerance);
+    const Volume& truth = confocal ? confocal_ : widefield_;
+    for (const double offset : {0, 100, 250}) {
+      const PreparedPsf prepared = prepare(record(truth, peak, {.offset = offset}));
+
+      QCOMPARE_LT(errorOf(prepared.kernel, truth), tolerance);
+      QCOMPARE(warns(prepared), peak == 300);
+      QVERIFY(offset == 0 || mentions(prepared, "Subtracted"));
+    }
+  }
+
+  void theWidefieldConeIsKept() {
+    const Volume kernel = prepare(record(widefield_, 10000)).kernel;
+    QCOMPARE_GE(kernel.extent().z, kField.z);
+    const auto share = [](const Volume& psf, std::int64_t defocus) {
+      return sum(crop(psf, sliceOf(wholeBox(psf.extent()), 2, psf.extent().z / 2 + defocus))) /
+             sum(psf);
+    };
+    for (const std::int64_t defocus : {-14, -7, 0, 7, 14}) {
+      QCOMPARE_LT(std::abs(share(kernel, defocus) / share(widefield_, defocus) - 1), 0.15);
+    }
+  }
+
+  void aNoisyBeadIsCentredAndTrimmed() {
+    const Volume kernel = prepare(record(gaussianBead({20.4, 41.7, 13.2}), 3000)).kernel;
+    QCOMPARE_LT(offCentre(kernel), 0.05);
+    QCOMPARE_LT(errorOf(kernel, gaussianBead()), 0.06);
+    QCOMPARE_LT(kernel.extent().x, 35);
+  }
+
+  void aTightlyCroppedBeadKeepsItsShape() {
+    for (const std::int64_t side : {11, 15, 21}) {
+      for (const double sigma : {1, 2}) {
+        const Volume truth = gaussianPsf({side, side, side}, {sigma, sigma, sigma});
+        QCOMPARE_LT(errorOf(prepare(record(truth, 2000)).kernel, truth), 0.08);
+      }
+    }
+  }
+
+  void aConstantIsRemovedFromAModel() {
+    for (const Volume* model : {&widefield_, &confocal_}) {
+      const PreparedPsf prepared =
+          prepare(changed(*model, [](Index3, double value) { return 1000 * value + 100; }));
+      QVERIFY(mentions(prepared, "background of 100 "));
+      QCOMPARE_LT(errorOf(prepared.kernel, *model), 0.02);
+    }
+  }
+
+  void noiseCutOffAtZeroLeavesNoPedestal() {
+    const Volume clipped = changed(record(confocal_, 3000, {.offset = 0}),
+                                   [](Index3, double value) { return std::max(value, 0.0); });
+    QCOMPARE_GT(errorOf(normalisePsf(clipped).kernel, confocal_), 0.7);
+    QCOMPARE_LT(errorOf(prepare(clipped).kernel, confocal_), 0.12);
+  }
+
+  void strayPhotonsLeaveNoPedestal() {
+    for (const double stray : {0.005, 0.05, 0.5}) {
+      const Volume counts = record(gaussianBead(), 200, {0, 0, 0, stray});
+      const Volume kernel = prepare(counts).kernel;
+      QCOMPARE_LT(std::abs(widthOf(kernel, 0) - 1.5), 0.2);
+    }
+  }
+
+  void slopeAndDriftAreFollowed() {
+    const Volume uneven = changed(record(confocal_, 3000), [](Index3 at, double value) {
+      return value + 0.4 * at.x - 0.2 * at.y + 20 * std::exp(-at.z / 6.0);
+    });
+    QCOMPARE_LT(errorOf(prepare(uneven).kernel, confocal_), 0.12);
+  }
+
+  void hotPixelsAreNotTakenForTheBead() {
+    const Volume hot = changed(record(confocal_, 3000), [](Index3 at, double value) {
+      return (at.x == 9 && at.y == 50) || at == Index3{38, 32, 15} ? 60000 : value;
+    });
+    const PreparedPsf prepared = prepare(hot);
+    QVERIFY(mentions(prepared, "32 in all") && !warns(prepared));
+    QCOMPARE_LT(errorOf(prepared.kernel, confocal_), 0.1);
+  }
+
+  void aCoarselySampledBeadIsNotTakenForAHotPixel() {
+    const Volume truth = gaussianPsf(kField, {0.4, 0.4, 0.5});
+    QCOMPARE_LT(errorOf(prepare(record(truth, 20000)).kernel, truth), 0.03);
+  }
+
+  void aSecondBeadIsPointedOut() {
+    const auto withNeighbourAt = [](double x) {
+      const Volume other = gaussianBead({x, 32, 15});
+      return prepare(
+          record(changed(gaussianBead({16, 32, 15}),
+                         [&](Index3 at, double value) { return value + 0.7 * other[at]; }),
+                 3000));
+    };
+    const PreparedPsf apart = withNeighbourAt(52);
+    QVERIFY(warnsOf(apart, "X 52, Y 32, Z 15. That one was left out"));
+    QCOMPARE_LT(errorOf(apart.kernel, gaussianBead()), 0.06);
+    QVERIFY(warnsOf(withNeighbourAt(28), "both were kept"));
+  }
+
+  void saturationIsPointedOut() {
+    const Volume saturated = changed(record(gaussianBead(), 8000),
+                                     [](Index3, double value) { return std::min(value, 4095.0); });
+    QVERIFY(warnsOf(prepare(saturated), "saturated"));
+  }
+
+  void noiseAloneIsRefused() {
+    for (const Camera& camera : {Camera{}, {.offset = 0}, {0, 0, 0, 0.02}}) {
+      QVERIFY(refusalOf([&] {
+                prepare(record(confocal_, 0, camera));
+              }).starts_with("The PSF is empty"));
+    }
+  }
+};
+
+QTEST_APPLESS_MAIN(PsfMeasuredTest)
+#include "psf_measured_test.moc"

@@ -1,0 +1,70 @@
+#include <QTest>
+#include <cmath>
+
+#include "core/io/stack_file.h"
+#include "tests/psf/psfs.h"
+#include "tests/support/shared_files.h"
+#include "tests/support/volumes.h"
+
+using namespace limpid;
+using namespace limpid::test;
+
+namespace {
+
+Volume load(const char* name) {
+  const auto source = openStack(sharedFolder() / "data/stacks" / name);
+  return readVolume(*source, {}, wholeBox(source->info().extent));
+}
+
+}  // namespace
+
+class PsfRealTest : public QObject {
+  Q_OBJECT
+
+ private slots:
+  void initTestCase() {
+    if (!std::filesystem::exists(sharedFolder() / "data/stacks")) {
+      QSKIP("The public microscope files are absent.");
+    }
+  }
+
+  void modelsAreOnlyCentred() {
+    for (const char* name :
+         {"widefield-bead/kernel.tif", "synthetic-bars/kernel.tif", "lattice-zeiss-lls7/psf.tif"}) {
+      const PreparedPsf prepared = prepare(load(name));
+      QCOMPARE(prepared.notes.size(), 1);
+      QVERIFY(mentions(prepared, "Centred"));
+      QVERIFY(prepare(prepared.kernel).notes.empty());
+    }
+  }
+
+  void aLatticeBeadLosesItsOffsetAndEmptyField() {
+    const PreparedPsf prepared = prepare(load("lattice-psf-pycudadecon/psf.tif"));
+    QVERIFY(mentions(prepared, "background of 14") && !warns(prepared));
+    const Index3 extent = prepared.kernel.extent();
+    QVERIFY(extent.x < 50 && extent.y < 50);
+    QCOMPARE_GT((prepared.kernel[{extent.x / 2, extent.y / 2, extent.z / 2}]),
+                0.95 * maximum(prepared.kernel));
+  }
+
+  // Defocus spreads a widefield bead's light without losing any.
+  void aWidefieldBeadKeepsEqualLightInEachPlane() {
+    const PreparedPsf prepared =
+        prepare(load("widefield-psf-na085/psf_wl520nm_z300nm_x130nm_na0.85_n1.0.tif"));
+    QVERIFY(mentions(prepared, "background of 24") && !warns(prepared));
+    const Index3 extent = prepared.kernel.extent();
+    QVERIFY(extent.x < 128 && extent.y < 128);
+    for (std::int64_t z = extent.z / 2 - 11; z <= extent.z / 2 + 11; ++z) {
+      QCOMPARE_LT(std::abs(25 * sum(crop(prepared.kernel, sliceOf(wholeBox(extent), 2, z))) - 1),
+                  0.15);
+    }
+  }
+
+  void aFieldOfBeadsIsPointedOut() {
+    QVERIFY(warnsOf(prepare(load("confocal-grid-and-beads/Bead_Image1_crop.tif")),
+                    "more than one bead"));
+  }
+};
+
+QTEST_APPLESS_MAIN(PsfRealTest)
+#include "psf_real_test.moc"
