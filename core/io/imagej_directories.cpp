@@ -13,11 +13,6 @@
 namespace limpid {
 namespace {
 
-template <class T>
-std::string bytesOf(const T& value) {
-  return {reinterpret_cast<const char*>(&value), sizeof(value)};
-}
-
 struct Field {
   TIFFDataType type;
   std::string bytes;
@@ -94,7 +89,7 @@ Fields firstPageFields(const StackInfo& info) {
   fields[TIFFTAG_IMAGEDESCRIPTION] = {TIFF_ASCII, describe(info) + '\0'};
   if (!info.provenance.empty()) {
     const ImageJInfo text = encodeImageJInfo(info.provenance);
-    fields[kImageJBlockSizesTag] = {TIFF_LONG, bytesOf(text.blockSizes)};
+    fields[kImageJBlockSizesTag] = {TIFF_LONG, text.blockSizes};
     fields[kImageJBlocksTag] = {TIFF_BYTE, text.blocks};
   }
   return fields;

@@ -1,17 +1,21 @@
 #include "core/io/imagej_info.h"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
-
-#include "core/base/text.h"
+#include <vector>
 
 namespace limpid {
 namespace {
 
-constexpr std::uint32_t kSignature = 0x494A494A;  // "IJIJ"
-constexpr std::uint32_t kInfoKind = 0x696E666F;   // "info"
+constexpr std::uint32_t kSignature = 0x494A494A;    // "IJIJ"
+constexpr std::uint32_t kInfoKind = 0x696E666F;     // "info", in UTF-16
+constexpr std::uint32_t kExactTextKind = 0x4C6D70;  // "Lmp"; ImageJ leaves three letters to others
 
-/// UTF-16 in the file's byte order.
-std::string findInfoBlock(const TiffDirectory& directory) {
+bool isAscii(char16_t letter) {
+  return letter < 128;
+}
+
+std::string findBlock(const TiffDirectory& directory, std::uint32_t wanted) {
   const std::string sizes = directory.bytes(kImageJBlockSizesTag);
   const std::string blocks = directory.bytes(kImageJBlocksTag);
   const auto word = [&](std::string_view bytes, std::uint64_t index) {
@@ -23,7 +27,7 @@ std::string findInfoBlock(const TiffDirectory& directory) {
   std::uint64_t start = word(sizes, 0);
   std::uint64_t block = 1;
   for (std::uint64_t kind = 1; 4 * kind < std::min(word(sizes, 0), blocks.size()); kind += 2) {
-    if (word(blocks, kind) == kInfoKind && start <= blocks.size()) {
+    if (word(blocks, kind) == wanted && start <= blocks.size()) {
       return blocks.substr(start, word(sizes, block));
     }
     const std::uint64_t end = std::min(block + word(blocks, kind + 1), sizes.size() / 4);
@@ -42,30 +46,41 @@ bool isProvenance(std::string_view text) {
 
 }  // namespace
 
-// Paths are the standard library's one way between UTF-8 and UTF-16 that is not deprecated.
-
-ImageJInfo encodeImageJInfo(const std::string& text) {
-  const std::array<std::uint32_t, 3> kinds{kSignature, kInfoKind, 1};
-  const std::u16string wide = textToPath(text).u16string();
-  const std::uint32_t textBytes = wide.size() * sizeof(char16_t);
-  ImageJInfo info{.blockSizes = {sizeof(kinds), textBytes}};
-  info.blocks.append(reinterpret_cast<const char*>(kinds.data()), sizeof(kinds));
-  info.blocks.append(reinterpret_cast<const char*>(wide.data()), textBytes);
+ImageJInfo encodeImageJInfo(const std::string& provenance) {
+  const bool ascii = std::ranges::all_of(provenance, isAscii);
+  const std::string shown =
+      ascii ? provenance : nlohmann::ordered_json::parse(provenance).dump(2, ' ', true);
+  std::string wide;
+  for (const char letter : shown) {
+    wide += bytesOf<char16_t>(letter);
+  }
+  const auto one = bytesOf<std::uint32_t>(1);
+  std::vector<std::string> blocks{bytesOf(kSignature) + bytesOf(kInfoKind) + one, wide};
+  if (!ascii) {
+    blocks.front() += bytesOf(kExactTextKind) + one;
+    blocks.push_back(provenance);
+  }
+  ImageJInfo info;
+  for (const std::string& block : blocks) {
+    info.blockSizes += bytesOf<std::uint32_t>(block.size());
+    info.blocks += block;
+  }
   return info;
 }
 
 std::string readProvenance(const TiffDirectory& directory) {
-  const std::string block = findInfoBlock(directory);
-  std::u16string wide(block.size() / 2, u'\0');
-  for (std::size_t i = 0; i < wide.size(); ++i) {
-    wide[i] = directory.number(std::string_view(block).substr(2 * i, 2));
+  std::string text = findBlock(directory, kExactTextKind);
+  if (text.empty()) {
+    const std::string wide = findBlock(directory, kInfoKind);
+    for (std::size_t i = 0; i < wide.size(); i += 2) {
+      const char16_t letter = directory.number(std::string_view(wide).substr(i, 2));
+      if (!isAscii(letter)) {
+        return {};
+      }
+      text += static_cast<char>(letter);
+    }
   }
-  try {
-    const std::string text = pathToText(wide);
-    return isProvenance(text) ? text : "";
-  } catch (const std::filesystem::filesystem_error&) {
-    return {};  // Not valid UTF-16, so not ours.
-  }
+  return isProvenance(text) ? text : "";
 }
 
 }  // namespace limpid

@@ -3,7 +3,6 @@
 // The text of ImageJ's Image > Show Info, where Limpid keeps a result's provenance. One tag holds
 // blocks of metadata and another their sizes. The first block lists the kinds of the others.
 
-#include <array>
 #include <cstdint>
 #include <string>
 
@@ -16,11 +15,13 @@ inline constexpr std::uint16_t kImageJBlocksTag = 50839;
 
 /// The two tags' values, in this machine's byte order.
 struct ImageJInfo {
-  std::array<std::uint32_t, 2> blockSizes;
+  std::string blockSizes;
   std::string blocks;
 };
 
-ImageJInfo encodeImageJInfo(const std::string& text);
+/// ImageJ garbles text beyond Latin-1 in a little-endian file, so it is shown the same JSON with
+/// escapes, and the exact text goes into a block of our own.
+ImageJInfo encodeImageJInfo(const std::string& provenance);
 
 /// Empty if there is no such text, or another program wrote it.
 std::string readProvenance(const TiffDirectory& directory);

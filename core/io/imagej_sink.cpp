@@ -15,6 +15,9 @@ namespace {
 
 constexpr std::int64_t kAddressableBytes = (std::int64_t{1} << 32) - 1;
 
+/// Voxels start on a memory page. Right behind the header, writing them takes over twice as long.
+constexpr std::int64_t kPageBytes = 4096;
+
 std::int64_t voxelBytes(const StackInfo& info) {
   return info.frameCount() * info.frameBytes();
 }
@@ -24,11 +27,11 @@ std::int64_t voxelBytes(const StackInfo& info) {
 ImageJPlacement place(const StackInfo& info) {
   constexpr std::int64_t kMebibyte = 1 << 20;
   const std::int64_t provenanceRoom =
-      std::min(4 * kMebibyte + 4096 * info.frameCount(), 1024 * kMebibyte);
+      std::min(4 * kMebibyte + kPageBytes * info.frameCount(), 1024 * kMebibyte);
   const std::int64_t planes = info.frameCount() * info.extent.z;
-  const std::int64_t end = kTiffHeaderBytes + voxelBytes(info) + voxelBytes(info) % 2;
+  const std::int64_t end = kPageBytes + voxelBytes(info) + voxelBytes(info) % 2;
   if (end + planes * kMaxDirectoryBytes + provenanceRoom <= kAddressableBytes) {
-    return {.voxels = kTiffHeaderBytes, .directories = end, .directoryCount = planes};
+    return {.voxels = kPageBytes, .directories = end, .directoryCount = planes};
   }
   return {.voxels = provenanceRoom, .directories = kTiffHeaderBytes};
 }

@@ -14,6 +14,12 @@
 
 namespace limpid {
 
+/// A number as we write it, in this machine's byte order.
+template <class T>
+std::string bytesOf(T value) {
+  return {reinterpret_cast<const char*>(&value), sizeof(value)};
+}
+
 /// Whether the file starts as a TIFF or BigTIFF file does.
 bool isTiff(InputFile& file);
 

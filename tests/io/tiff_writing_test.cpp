@@ -119,6 +119,15 @@ class TiffWritingTest : public QObject {
     }
   }
 
+  /// ImageJ keeps only the text that it shows when it saves a file again.
+  void provenanceInAnyScriptSurvivesImageJAsEscapes() {
+    const ScratchFolder folder;
+    save(folder / "a.tif", {.extent = {1, 1, 1}}, "{\"limpid\": \"細\"}");
+    std::string file = readBytes(folder / "a.tif");
+    writeBytes(folder / "a.tif", file.replace(file.find("pmL"), 3, "???"));
+    QCOMPARE(openStack(folder / "a.tif")->info().provenance, "{\n  \"limpid\": \"\\u7d30\"\n}");
+  }
+
   /// The file is sparse, so that the test is quick.
   void oneDirectoryReachesPlanesBeyondFourGibibytes() {
     const ScratchFolder folder;
@@ -178,7 +187,7 @@ class TiffWritingTest : public QObject {
     getrlimit(RLIMIT_FSIZE, &before);
     std::signal(SIGXFSZ, SIG_IGN);
     // The first limit is reached in the voxels, the second in the directories.
-    for (const rlim_t bytes : {1000, 4100}) {
+    for (const rlim_t bytes : {5000, 8200}) {
       const rlimit limit{bytes, before.rlim_max};
       QCOMPARE(setrlimit(RLIMIT_FSIZE, &limit), 0);
       const std::string error = errorOf([&] { save(folder / "a.tif", {.extent = {10, 10, 10}}); });
