@@ -1,5 +1,6 @@
 find_package(Qt6 REQUIRED COMPONENTS Test)
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+# Beside bin/, so that tests find the CUDA module as the programs do.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)
 
 add_subdirectory(support)
 

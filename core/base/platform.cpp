@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstdlib>
 #include <format>
 #include <fstream>
@@ -99,6 +100,17 @@ void* loadSymbol(const std::filesystem::path& library, const char* symbol) {
 
 bool standardErrorIsTerminal() {
   return isatty(STDERR_FILENO) != 0;
+}
+
+void handleTerminationSignals(void (*handler)(int)) {
+  std::signal(SIGINT, handler);
+  std::signal(SIGTERM, handler);
+  // Under nohup a hang-up is meant to be ignored.
+  if (std::signal(SIGHUP, handler) == SIG_IGN) {
+    std::signal(SIGHUP, SIG_IGN);
+  }
+  std::signal(SIGXFSZ, SIG_IGN);
+  std::signal(SIGPIPE, SIG_IGN);
 }
 
 }  // namespace limpid

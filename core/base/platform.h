@@ -30,4 +30,8 @@ void* loadSymbol(const std::filesystem::path& library, const char* symbol);
 
 bool standardErrorIsTerminal();
 
+/// Calls `handler` on Ctrl-C, termination and hang-up. A file size limit or a closed pipe then
+/// makes a write fail, where it would have ended the process.
+void handleTerminationSignals(void (*handler)(int));
+
 }  // namespace limpid

@@ -1,0 +1,13 @@
+find_path(FFTW_INCLUDE_DIR fftw3.h REQUIRED)
+find_library(FFTW_LIBRARY fftw3f REQUIRED)
+
+limpid_add_library(cpu
+  SOURCES cpu_backend.cpp fftw_convolver.cpp fftw_plan.cpp host_convolver.cpp lines.cpp row_steps.cpp
+  PUBLIC limpid_solve
+  PRIVATE ${FFTW_LIBRARY})
+target_include_directories(limpid_cpu SYSTEM PRIVATE ${FFTW_INCLUDE_DIR})
+
+# Neither flag changes a result; without them square roots and selections do not vectorise.
+if(NOT MSVC)
+  target_compile_options(limpid_cpu PRIVATE -fno-math-errno -fno-trapping-math)
+endif()

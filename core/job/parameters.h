@@ -4,6 +4,7 @@
 // The defaults are those of a default-constructed Recipe.
 
 #include <array>
+#include <span>
 #include <string_view>
 
 #include "core/solve/settings.h"
@@ -23,12 +24,20 @@ struct Number : Parameter {
   void check(double value) const;
 };
 
+std::size_t indexOfOption(const Parameter& parameter, std::span<const std::string_view> options,
+                          std::string_view option);
+
 template <class Enum, std::size_t Count>
 struct Choice : Parameter {
   std::array<std::string_view, Count> options;  ///< In the order of the enumerators.
 
   constexpr std::string_view nameOf(Enum value) const {
     return options.at(static_cast<std::size_t>(value));
+  }
+
+  /// Throws UsageError unless `option` is one of them.
+  Enum parse(std::string_view option) const {
+    return static_cast<Enum>(indexOfOption(*this, options, option));
   }
 };
 

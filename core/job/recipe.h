@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <optional>
-#include <string_view>
 #include <vector>
 
 #include "core/image/box.h"
@@ -28,6 +27,9 @@ void validate(const Recipe& recipe);
 
 /// The given background of `channel`; empty if it is to be estimated.
 std::optional<double> backgroundFor(const Recipe& recipe, std::int64_t channel);
+
+/// The recipe's region, or else the whole frame. Throws UsageError if it reaches outside the frame.
+Box regionFor(const Recipe& recipe, Index3 frameExtent);
 
 /// The file's voxel size with the recipe's overrides.
 VoxelSize voxelSizeFor(const Recipe& recipe, const VoxelSize& stated);

@@ -23,6 +23,14 @@ Box solvedBox(const Box& region, Index3 frameExtent, Index3 psfExtent, Boundary 
 /// A rough figure, for sizing previews.
 double secondsPerIteration(const Backend& backend, Index3 solvedExtent, Index3 psfExtent);
 
+/// The device memory that solving `recipe.region`, or the whole frame, takes at the least.
+std::int64_t leastPeakBytes(const Backend& backend, const StackInfo& stack, const Recipe& recipe,
+                            Index3 psfExtent);
+
+/// Throws OutOfMemory, with the remedies, unless `bytes` fit on the device and under the limit.
+void requireRoom(const Backend& backend, std::int64_t bytes, std::int64_t freeBytes,
+                 std::optional<std::int64_t> memoryLimit);
+
 /// Solves one region of one frame, an iteration at a time. Jobs and previews both run on this. It
 /// belongs to one thread at a time. Boxes are in the frame's coordinates.
 class RegionSolver {
@@ -50,10 +58,14 @@ class RegionSolver {
   Volume residual(const Box& box);
 
  private:
+  Workspace& workspace();
+  Index3 withinSolved(const Box& box) const;
+
   std::shared_ptr<const Backend> backend_;
   std::optional<std::int64_t> memoryLimit_;
   FrameInput input_;
   Box solved_;
+  std::int64_t heldBytes_ = 0;
   std::unique_ptr<Workspace> workspace_;
 };
 

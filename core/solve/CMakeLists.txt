@@ -1,0 +1,3 @@
+limpid_add_library(solve
+  SOURCES fft_sizes.cpp levels.cpp plan.cpp sensitivity_table.cpp workspace.cpp
+  PUBLIC limpid_image)

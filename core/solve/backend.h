@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "core/image/box.h"
 
@@ -17,6 +18,11 @@ struct Transform {
   bool tuned = false;  ///< Limpid's own fused FFT kernels rather than an FFT library's.
 
   bool operator==(const Transform&) const = default;
+};
+
+struct Timing {
+  std::string name;
+  double milliseconds = 0;
 };
 
 /// A device. Safe to use from any thread.
@@ -44,6 +50,9 @@ class Backend {
   /// A convolver that blurs with `kernel`, whose voxel `centre` stands for no displacement.
   virtual std::unique_ptr<Convolver> makeConvolver(const Transform& transform, const Volume& kernel,
                                                    Index3 centre) const = 0;
+
+  /// Yardsticks for the benchmark on this grid, the first being one copy of a float volume.
+  virtual std::vector<Timing> timeBaselines(Index3 grid) const = 0;
 };
 
 }  // namespace limpid

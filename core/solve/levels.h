@@ -10,11 +10,17 @@ namespace limpid {
 /// What every region of a frame must share to follow the same path as the whole, in counts.
 struct Levels {
   double background = 0;
-  double scale = 1;  ///< The mean of max(voxel - background, 0); 1 where that is zero.
+  double scale = 1;        ///< The mean of max(voxel - background, 0); 1 where that is zero.
+  bool hasSignal = false;  ///< Some voxel is above the background.
   std::optional<double> saturation;  ///< The camera's ceiling, if voxels reach it.
   std::int64_t saturatedVoxels = 0;
   std::int64_t nonFiniteVoxels = 0;
   std::int64_t negativeVoxels = 0;
+
+  /// Whether some voxels count as not measured.
+  bool masked(bool skipSaturated) const {
+    return nonFiniteVoxels > 0 || (skipSaturated && saturatedVoxels > 0);
+  }
 
   bool operator==(const Levels&) const = default;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 namespace limpid {
@@ -30,5 +31,9 @@ struct SolverSettings {
 
   bool operator==(const SolverSettings&) const = default;
 };
+
+inline bool isRegularised(const SolverSettings& settings) {
+  return std::ranges::any_of(settings.regularisers, [](PNorm term) { return term.weight > 0; });
+}
 
 }  // namespace limpid

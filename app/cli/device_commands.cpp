@@ -1,0 +1,93 @@
+#include <format>
+#include <iostream>
+#include <nlohmann/json.hpp>
+
+#include "app/cli/commands.h"
+#include "app/cli/flag_values.h"
+#include "core/base/text.h"
+#include "core/job/benchmark.h"
+#include "core/job/devices.h"
+
+namespace limpid::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json toJson(Index3 extent) {
+  return {extent.x, extent.y, extent.z};
+}
+
+void printAsJson(const Backend& backend, Index3 grid, const BenchmarkResult& result) {
+  const double copy = result.baselines.front().milliseconds;
+  Json json{{"device", backend.name()},
+            {"grid_xyz", toJson(grid)},
+            {"stack_xyz", toJson(result.stack)},
+            {"psf_xyz", toJson(result.psf)}};
+  for (const IterationTiming& timing : result.iterations) {
+    json["iterations"][timing.name] = {{"ms", timing.milliseconds},
+                                       {"copies", timing.milliseconds / copy},
+                                       {"grid_xyz", toJson(timing.transform.grid)},
+                                       {"tuned", timing.transform.tuned},
+                                       {"bytes_per_voxel", timing.bytesPerVoxel}};
+  }
+  for (const Timing& timing : result.baselines) {
+    json["baselines"][timing.name] = {{"ms", timing.milliseconds},
+                                      {"copies", timing.milliseconds / copy}};
+  }
+  std::cout << json.dump(2) << '\n';
+}
+
+void printAsText(const Backend& backend, Index3 grid, const BenchmarkResult& result) {
+  const double copy = result.baselines.front().milliseconds;
+  const auto times = [&](const Timing& timing) {
+    return std::format("  {:<18}{:>10.3f}{:>8.1f}", timing.name, timing.milliseconds,
+                       timing.milliseconds / copy);
+  };
+  std::cout << std::format("{}: a random uint16 stack of {}, a PSF of {}, open boundaries\n\n",
+                           backend.name(), formatExtent(result.stack), formatExtent(result.psf))
+            << std::format("{:<20}{:>10}{:>8}{:>13}  {}\n", "One iteration", "median ms", "copies",
+                           "bytes/voxel", "grid");
+  for (const IterationTiming& timing : result.iterations) {
+    std::cout << std::format("{}{:>13.1f}  {}{}\n", times(timing), timing.bytesPerVoxel,
+                             formatExtent(timing.transform.grid),
+                             timing.transform.tuned ? ", fused kernels" : "");
+  }
+  std::cout << std::format("Baselines on {}\n", formatExtent(grid));
+  for (const Timing& timing : result.baselines) {
+    std::cout << times(timing) << '\n';
+  }
+}
+
+}  // namespace
+
+void printDevices(bool json) {
+  const Devices devices = findDevices();
+  if (json) {
+    Json list;
+    for (const auto& backend : devices.backends) {
+      list.push_back(
+          {{"id", backend->id()}, {"name", backend->name()}, {"free_bytes", backend->freeBytes()}});
+    }
+    const Json why = devices.whyNoGpu.empty() ? Json() : Json(devices.whyNoGpu);
+    std::cout << Json{{"devices", list}, {"why_no_gpu", why}}.dump(2) << '\n';
+    return;
+  }
+  for (const auto& backend : devices.backends) {
+    std::cout << std::format("{:<8}{}, {} free\n", backend->id(), backend->name(),
+                             formatBytes(backend->freeBytes()));
+  }
+  if (!devices.whyNoGpu.empty()) {
+    std::cout << "No GPU can be used. " << devices.whyNoGpu << '\n';
+  }
+}
+
+void bench(const BenchArguments& arguments, std::stop_token stop) {
+  constexpr Index3 kCpuGrid{512, 512, 96};
+  constexpr Index3 kGpuGrid{512, 512, 128};
+  const std::shared_ptr<const Backend> backend = openDevice(arguments.device);
+  const Index3 usual = backend->id() == "cpu" ? kCpuGrid : kGpuGrid;
+  const Index3 grid = arguments.grid ? parseGrid(*arguments.grid) : usual;
+  (arguments.json ? printAsJson : printAsText)(*backend, grid, runBenchmark(*backend, grid, stop));
+}
+
+}  // namespace limpid::cli

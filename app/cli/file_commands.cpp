@@ -1,0 +1,71 @@
+#include <iostream>
+#include <nlohmann/json.hpp>
+
+#include "app/cli/commands.h"
+#include "app/cli/console.h"
+#include "app/cli/output_file.h"
+
+namespace limpid::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json orNull(std::optional<double> value) {
+  return value ? Json(*value) : Json();
+}
+
+void printAsJson(const StackInfo& info) {
+  const Json recipe = Json::parse(info.provenance, nullptr, false);
+  Json json{{"shape_tczyx",
+             {info.timePoints, info.channels, info.extent.z, info.extent.y, info.extent.x}},
+            {"dtype", sampleTypeName(info.type)},
+            {"voxel_um",
+             {{"x", orNull(info.voxelSize.x)},
+              {"y", orNull(info.voxelSize.y)},
+              {"z", orNull(info.voxelSize.z)}}},
+            {"seconds_per_time_point", orNull(info.secondsPerTimePoint)},
+            {"notes", Json::array()},
+            {"recipe", recipe.is_discarded() ? Json() : recipe}};
+  for (const Note& note : info.notes) {
+    json["notes"].push_back(note.text);
+  }
+  std::cout << json.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
+}
+
+void printAsText(const StackInfo& info) {
+  const auto row = [](std::string_view name, const auto& value) {
+    std::cout << std::format("{:<14}{}\n", name, value);
+  };
+  row("Size (X Y Z)", formatExtent(info.extent));
+  row("Channels", info.channels);
+  row("Time points", info.timePoints);
+  if (info.secondsPerTimePoint) {
+    row("Interval", std::format("{:g} s", *info.secondsPerTimePoint));
+  }
+  row("Type", sampleTypeName(info.type));
+  row("Voxel size", info.voxelSize == VoxelSize() ? "not stated" : formatVoxelSize(info.voxelSize));
+  for (const Note& note : info.notes) {
+    row(note.warning ? "Warning" : "Note", note.text);
+  }
+  if (!info.provenance.empty()) {
+    std::cout << "Recipe\n" << info.provenance;
+  }
+}
+
+}  // namespace
+
+void printInfo(const std::string& file, bool json) {
+  (json ? printAsJson : printAsText)(openStack(textToPath(file))->info());
+}
+
+void convert(const FileArguments& arguments, std::stop_token stop) {
+  Console console(arguments.quiet);
+  const std::unique_ptr<Source> source = openStack(textToPath(arguments.input));
+  for (const Note& note : source->info().notes) {
+    console.note(note);
+  }
+  copyStack(*source, *createOutput(arguments, source->info()), console.observer(stop));
+  console.finish(arguments.output);
+}
+
+}  // namespace limpid::cli

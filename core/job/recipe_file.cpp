@@ -1,0 +1,81 @@
+#include "core/job/recipe_file.h"
+
+#include <algorithm>
+#include <cctype>
+#include <format>
+#include <fstream>
+#include <iterator>
+
+#include "core/base/errors.h"
+#include "core/base/text.h"
+#include "core/io/pending_file.h"
+#include "core/io/stack_file.h"
+#include "core/job/recipe_json.h"
+
+namespace limpid {
+namespace {
+
+bool namesAStack(const std::filesystem::path& path) {
+  std::string extension = pathToText(path.extension());
+  std::ranges::transform(extension, extension.begin(),
+                         [](unsigned char letter) { return std::tolower(letter); });
+  return extension == ".tif" || extension == ".tiff";
+}
+
+std::string readCarriedRecipe(const std::filesystem::path& path) {
+  std::string text = openStack(path)->info().provenance;
+  if (text.empty()) {
+    throw Error(
+        std::format("{} carries no recipe: it is not a result of Limpid.", quotePath(path)));
+  }
+  return text;
+}
+
+std::string readSavedRecipe(const std::filesystem::path& path) {
+  constexpr std::int64_t kLargest = std::int64_t{16} << 20;
+  std::error_code failure;
+  const auto bytes = static_cast<std::int64_t>(std::filesystem::file_size(path, failure));
+  std::ifstream file(path, std::ios::binary);
+  if (failure || !file) {
+    throw Error(std::format("Cannot read the recipe {}: {}.", quotePath(path),
+                            failure ? failure.message() : "Permission denied"));
+  }
+  if (bytes > kLargest) {
+    throw Error(std::format("{} is not a recipe: it is larger than {}.", quotePath(path),
+                            formatBytes(kLargest)));
+  }
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
+}  // namespace
+
+Recipe loadRecipe(const std::filesystem::path& path) {
+  const std::string text = namesAStack(path) ? readCarriedRecipe(path) : readSavedRecipe(path);
+  try {
+    Recipe recipe = recipeFromJson(text);
+    for (std::filesystem::path& psf : recipe.psfs) {
+      psf = path.parent_path() / psf;
+    }
+    return recipe;
+  } catch (const UsageError& error) {
+    throw Error(std::format("Cannot use the recipe {}. {}", quotePath(path), error.what()));
+  }
+}
+
+void saveRecipe(const Recipe& recipe, const std::filesystem::path& path) {
+  validate(recipe);
+  if (namesAStack(path)) {
+    throw UsageError(std::format("{} is an image's name. End it in .json.", quotePath(path)));
+  }
+  PendingFile pending(path, IfExists::Replace);
+  std::ofstream file(pending.temporaryPath(), std::ios::binary);
+  file << recipeToJson(recipe);
+  file.close();
+  if (!file) {
+    throw Error(std::format("Cannot write {}. Check that its folder exists and the disk has room.",
+                            quotePath(path)));
+  }
+  pending.commit();
+}
+
+}  // namespace limpid

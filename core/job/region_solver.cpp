@@ -1,0 +1,150 @@
+#include "core/job/region_solver.h"
+
+#include <algorithm>
+#include <cmath>
+#include <format>
+#include <utility>
+
+#include "core/base/errors.h"
+#include "core/base/text.h"
+#include "core/solve/workspace.h"
+
+namespace limpid {
+namespace {
+
+Plan planFor(const Backend& backend, const Box& solved, Index3 frame, Index3 psf,
+             Boundary boundary) {
+  // Only the whole frame is periodic; a part of it has its neighbours in its halo.
+  return makePlan(backend, solved.extent, psf,
+                  solved == wholeBox(frame) ? boundary : Boundary::Open);
+}
+
+}  // namespace
+
+Box solvedBox(const Box& region, Index3 frameExtent, Index3 psfExtent, Boundary boundary,
+              Halo halo) {
+  if (halo == Halo::None) {
+    return region;
+  }
+  const Index3 reach = psfExtent - Index3{1, 1, 1};
+  const Box withHalo{region.origin - reach, region.extent + reach + reach};
+  if (boundary == Boundary::Open) {
+    return intersection(withHalo, wholeBox(frameExtent));
+  }
+  const bool saves = voxelCount(withHalo.extent + reach) < voxelCount(frameExtent);
+  return saves ? withHalo : wholeBox(frameExtent);
+}
+
+double secondsPerIteration(const Backend& backend, Index3 solvedExtent, Index3 psfExtent) {
+  return backend.secondsPerIteration(
+      makePlan(backend, solvedExtent, psfExtent, Boundary::Open).transform);
+}
+
+std::int64_t leastPeakBytes(const Backend& backend, const StackInfo& stack, const Recipe& recipe,
+                            Index3 psfExtent) {
+  const Boundary boundary = recipe.solver.boundary;
+  const Box solved =
+      solvedBox(regionFor(recipe, stack.extent), stack.extent, psfExtent, boundary, Halo::Full);
+  return peakBytes(backend, planFor(backend, solved, stack.extent, psfExtent, boundary),
+                   recipe.solver, stack.type, false);
+}
+
+void requireRoom(const Backend& backend, std::int64_t bytes, std::int64_t freeBytes,
+                 std::optional<std::int64_t> memoryLimit) {
+  const bool limited = memoryLimit && *memoryLimit < freeBytes;
+  if (const std::int64_t room = limited ? *memoryLimit : freeBytes; bytes > room) {
+    throw OutOfMemory(std::format(
+        "This needs {} of memory on {} ({}), and {} is {}. Work on a smaller region, or use {}.",
+        formatBytes(bytes), backend.id(), backend.name(), formatBytes(room),
+        limited ? "allowed" : "free", backend.id() == "cpu" ? "a smaller PSF" : "the CPU"));
+  }
+}
+
+RegionSolver::RegionSolver(std::shared_ptr<const Backend> backend,
+                           std::optional<std::int64_t> memoryLimit)
+    : backend_(std::move(backend)), memoryLimit_(memoryLimit) {}
+
+RegionSolver::~RegionSolver() = default;
+
+void RegionSolver::start(const FrameInput& input, const Recipe& recipe, Halo halo) {
+  validate(recipe);
+  const Volume& frame = *input.voxels;
+  const Volume& psf = input.psf->kernel;
+  const Box region = regionFor(recipe, frame.extent());
+  const Box solved = solvedBox(region, frame.extent(), psf.extent(), recipe.solver.boundary, halo);
+  const Plan plan =
+      planFor(*backend_, solved, frame.extent(), psf.extent(), recipe.solver.boundary);
+  const std::int64_t bytes = peakBytes(*backend_, plan, recipe.solver, frame.type(),
+                                       input.levels.masked(recipe.solver.skipSaturated));
+
+  // Held aside until it is ready, so that a failure leaves nothing half prepared.
+  std::unique_ptr<Workspace> workspace = std::move(workspace_);
+  if (workspace && (workspace->plan() != plan || input.psf != input_.psf)) {
+    workspace.reset();
+  }
+  if (!workspace || bytes > heldBytes_) {
+    requireRoom(*backend_, bytes, backend_->freeBytes() + (workspace ? heldBytes_ : 0),
+                memoryLimit_);
+  }
+  const bool hasData = workspace && input.voxels == input_.voxels && solved == solved_;
+  if (!workspace) {
+    workspace = std::make_unique<Workspace>(*backend_, plan, psf);
+  }
+  if (!hasData && solved == wholeBox(frame.extent())) {
+    workspace->setData(frame);
+  } else if (!hasData) {
+    workspace->setData(crop(frame, solved));
+  }
+  workspace->restart(recipe.solver, input.levels, voxelSizeFor(recipe, frame.voxelSize()));
+
+  workspace_ = std::move(workspace);
+  input_ = input;
+  solved_ = solved;
+  heldBytes_ = bytes;
+}
+
+double RegionSolver::iterate() {
+  return workspace().iterate();
+}
+
+int RegionSolver::iteration() const {
+  return workspace_ ? workspace_->iteration() : 0;
+}
+
+Volume RegionSolver::estimate(const Box& box) {
+  Volume part(box.extent);
+  estimate(box.origin, part);
+  return part;
+}
+
+void RegionSolver::estimate(Index3 origin, Volume& part) {
+  workspace().estimate(withinSolved({origin, part.extent()}), part);
+}
+
+Volume RegionSolver::residual(const Box& box) {
+  Volume part(box.extent);
+  workspace().blurredEstimate(withinSolved(box), part);
+  const Volume data = toFloat(crop(*input_.voxels, box));
+  const auto background = static_cast<float>(input_.levels.background);
+  std::ranges::transform(data.voxels(), part.voxels(), part.voxels().begin(),
+                         [&](float counts, float blurred) {
+                           return std::isfinite(counts) ? counts - blurred - background : 0;
+                         });
+  return part;
+}
+
+Workspace& RegionSolver::workspace() {
+  if (!workspace_) {
+    throw std::logic_error("The solver has not been started.");
+  }
+  return *workspace_;
+}
+
+Index3 RegionSolver::withinSolved(const Box& box) const {
+  if (!solved_.contains(box)) {
+    throw std::logic_error("Voxels outside the solved region were asked for.");
+  }
+  return box.origin - solved_.origin;
+}
+
+}  // namespace limpid

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/solve/backend.h"
+
+namespace limpid {
+
+/// The one function that the CUDA module exports. It adds a backend for each usable GPU, or throws
+/// Error to say in plain words why there is none.
+using FindGpus = void(std::vector<std::shared_ptr<const Backend>>& backends);
+
+inline constexpr const char* kFindGpusSymbol = "limpidFindGpus";
+
+}  // namespace limpid

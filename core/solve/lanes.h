@@ -1,0 +1,136 @@
+#pragma once
+
+// The vocabulary of formulas that compile for both the CPU and the GPU.
+
+#include <cmath>
+#include <cstdint>
+
+#include "core/image/box.h"
+
+#ifdef __CUDACC__
+#define LIMPID_INLINE __host__ __device__ __forceinline__
+#elif defined(__GNUC__)
+#define LIMPID_INLINE [[gnu::always_inline]] inline
+#else
+#define LIMPID_INLINE inline
+#endif
+
+// A GPU keeps lanes in registers only if their loops are unrolled; GCC vectorises them only if not.
+#ifdef __CUDA_ARCH__
+#define LIMPID_EACH_LANE _Pragma("unroll")
+#elif defined(__GNUC__) && !defined(__CUDACC__)
+#define LIMPID_EACH_LANE _Pragma("GCC unroll 1")
+#else
+#define LIMPID_EACH_LANE
+#endif
+
+namespace limpid {
+
+/// A position on a grid, or its extent. One axis fits 32 bits; offsets into a grid do not.
+using Int3 = Triple<int>;
+
+constexpr Int3 toInt3(Index3 value) {
+  return {static_cast<int>(value.x), static_cast<int>(value.y), static_cast<int>(value.z)};
+}
+
+LIMPID_INLINE std::int64_t offsetOf(Int3 at, Int3 extent) {
+  return (std::int64_t{at.z} * extent.y + at.y) * extent.x + at.x;
+}
+
+// By value and without NaN rules, so that they vectorise.
+template <class T>
+LIMPID_INLINE T larger(T a, T b) {
+#ifdef __CUDA_ARCH__
+  return ::max(a, b);
+#else
+  return a > b ? a : b;
+#endif
+}
+
+template <class T>
+LIMPID_INLINE T smaller(T a, T b) {
+#ifdef __CUDA_ARCH__
+  return ::min(a, b);
+#else
+  return a < b ? a : b;
+#endif
+}
+
+LIMPID_INLINE float inverseRoot(float value) {
+#ifdef __CUDA_ARCH__
+  return rsqrtf(value);
+#else
+  return 1 / std::sqrt(value);
+#endif
+}
+
+/// `Width` voxels in a row along x: one vector load on a GPU, a few vector instructions on a CPU.
+template <int Width, class T = float>
+struct alignas(Width == 4 ? 4 * sizeof(T) : sizeof(T)) Lanes {
+  T lane[Width];
+
+  LIMPID_INLINE T& operator[](int i) { return lane[i]; }
+  LIMPID_INLINE T operator[](int i) const { return lane[i]; }
+};
+
+/// Lanes whose values are `formula(lane)`.
+template <int Width, class Formula>
+LIMPID_INLINE Lanes<Width> eachLane(const Formula& formula) {
+  Lanes<Width> result;
+  LIMPID_EACH_LANE
+  for (int i = 0; i < Width; ++i) {
+    result[i] = formula(i);
+  }
+  return result;
+}
+
+template <int Width>
+LIMPID_INLINE Lanes<Width> allLanes(float value) {
+  return eachLane<Width>([&](int) { return value; });
+}
+
+/// Four lanes must be aligned to their joint size.
+template <int Width, class T>
+LIMPID_INLINE Lanes<Width> loadLanes(const T* from) {
+#ifdef __CUDA_ARCH__
+  const auto samples = *reinterpret_cast<const Lanes<Width, T>*>(from);
+#else
+  const T* samples = from;
+#endif
+  return eachLane<Width>([&](int i) { return static_cast<float>(samples[i]); });
+}
+
+template <int Width>
+LIMPID_INLINE void storeLanes(const Lanes<Width>& values, float* to) {
+#ifdef __CUDA_ARCH__
+  *reinterpret_cast<Lanes<Width>*>(to) = values;
+#else
+  LIMPID_EACH_LANE
+  for (int i = 0; i < Width; ++i) {
+    to[i] = values[i];
+  }
+#endif
+}
+
+/// The two running totals that a step may keep, whose ratio is what it measures.
+template <class T>
+struct Fraction {
+  T numerator{};
+  T denominator{};
+};
+
+template <int Width>
+using LaneSums = Fraction<Lanes<Width>>;
+
+template <int Width>
+LIMPID_INLINE Fraction<float> addLanes(const LaneSums<Width>& sums) {
+  Fraction<float> total;
+  LIMPID_EACH_LANE
+  for (int i = 0; i < Width; ++i) {
+    total.numerator += sums.numerator[i];
+    total.denominator += sums.denominator[i];
+  }
+  return total;
+}
+
+}  // namespace limpid

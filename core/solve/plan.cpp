@@ -1,0 +1,59 @@
+#include "core/solve/plan.h"
+
+#include <algorithm>
+#include <format>
+
+#include "core/base/errors.h"
+#include "core/solve/fft_sizes.h"
+#include "core/solve/sensitivity_table.h"
+#include "core/solve/steps.h"
+
+namespace limpid {
+
+Index3 Plan::estimateOrigin() const {
+  if (boundary == Boundary::Periodic) {
+    return {};
+  }
+  return {(psf.x - 1) / 2, (psf.y - 1) / 2, (psf.z - 1) / 2};
+}
+
+Index3 Plan::estimateExtent() const {
+  return boundary == Boundary::Periodic ? data : data + psf - Index3{1, 1, 1};
+}
+
+Index3 Plan::paddedData() const {
+  return {roundUp(data.x, steps::Data::kRowMultiple), data.y, data.z};
+}
+
+Plan makePlan(const Backend& backend, Index3 data, Index3 psf, Boundary boundary) {
+  // Keeps positions within 32 bits, and any grid's byte count within 64.
+  constexpr std::int64_t kLongestSide = 500'000;
+  if (std::ranges::any_of(kAxes, [&](int axis) { return data[axis] + psf[axis] > kLongestSide; })) {
+    throw Error(std::format("{} voxels with a PSF of {} is over the limit of {} on a side.",
+                            formatExtent(data), formatExtent(psf), kLongestSide));
+  }
+  Plan plan{.data = data, .psf = psf, .boundary = boundary, .transform = {.grid = data}};
+  if (boundary == Boundary::Open) {
+    // One unseen layer more than the blur needs keeps opposite margins from being neighbours.
+    Index3 smallest = plan.estimateExtent();
+    for (const int axis : kAxes) {
+      smallest[axis] += smallest[axis] > 1 ? 1 : 0;
+    }
+    plan.transform = backend.fastestTransform(smallest);
+  }
+  return plan;
+}
+
+std::int64_t peakBytes(const Backend& backend, const Plan& plan, const SolverSettings& settings,
+                       SampleType dataType, bool masked) {
+  const bool biggs = settings.acceleration == Acceleration::Biggs;
+  const int gridVolumes = 2 + static_cast<int>(biggs || isRegularised(settings)) +
+                          static_cast<int>(biggs) + static_cast<int>(masked);
+  const Int3 table = sensitivityLayout(plan).extent;
+  const std::int64_t floats = gridVolumes * voxelCount(plan.transform.grid) +
+                              (masked ? 0 : voxelCount({table.x, table.y, table.z}));
+  return backend.convolverBytes(plan.transform, plan.psf) + floats * 4 +
+         voxelCount(plan.paddedData()) * (dataType == SampleType::UInt16 ? 2 : 4);
+}
+
+}  // namespace limpid

@@ -1,0 +1,231 @@
+#include "core/solve/workspace.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "core/base/errors.h"
+#include "core/solve/sensitivity_table.h"
+
+namespace limpid {
+namespace {
+
+using Input = Pass::Input;
+
+Rows rowsOf(Index3 extent) {
+  return {static_cast<int>(extent.y), static_cast<int>(extent.z)};
+}
+
+/// A PSF larger than a periodic stack wraps around it, and onto itself.
+std::unique_ptr<Convolver> makeConvolver(const Backend& backend, const Plan& plan,
+                                         const Volume& psf) {
+  const Index3 grid = plan.transform.grid;
+  Index3 extent;
+  Index3 centre;
+  for (const int axis : kAxes) {
+    extent[axis] = std::min(plan.psf[axis], grid[axis]);
+    centre[axis] = (plan.psf[axis] / 2 + plan.estimateOrigin()[axis]) % grid[axis];
+  }
+  if (extent == plan.psf) {
+    return backend.makeConvolver(plan.transform, psf, centre);
+  }
+  Volume folded(extent);
+  std::ranges::fill(folded.voxels(), 0.0F);
+  forEachIndex(plan.psf, [&](Index3 at) {
+    folded[{at.x % grid.x, at.y % grid.y, at.z % grid.z}] += psf[at];
+  });
+  return backend.makeConvolver(plan.transform, folded, centre);
+}
+
+GradientPenalty makePenalty(const SolverSettings& settings, const VoxelSize& voxelSize,
+                            const Plan& plan) {
+  // A side that nobody stated is taken to be as fine as the finest one.
+  double finest = std::numeric_limits<double>::max();
+  for (const int axis : kAxes) {
+    finest = std::min(finest, voxelSize[axis].value_or(finest));
+  }
+  GradientPenalty penalty;
+  for (const int axis : kAxes) {
+    const bool flat = plan.boundary == Boundary::Open && plan.transform.grid[axis] == 1;
+    penalty.axisWeights[axis] = flat ? 0 : std::pow(finest / voxelSize[axis].value_or(finest), 2);
+  }
+  if (settings.regularisers.size() > kMostRegularisers) {
+    throw std::logic_error("The settings were not validated.");
+  }
+  for (const PNorm& term : settings.regularisers) {
+    if (term.p == 1) {
+      penalty.totalVariation += term.weight;
+    } else if (term.weight > 0) {
+      penalty.powers[penalty.powerCount++] = {.weight = static_cast<float>(term.weight),
+                                              .exponent = static_cast<float>(term.p / 2 - 1)};
+    }
+  }
+  return penalty;
+}
+
+/// The momentum with which iteration `k` leaves x. It needs no sum over the volume, so a region
+/// follows the same path as the whole.
+float momentumAt(int k) {
+  return static_cast<float>(std::max(k - 1, 0)) / static_cast<float>(k + 2);
+}
+
+}  // namespace
+
+Workspace::Workspace(const Backend& backend, const Plan& plan, const Volume& psf)
+    : plan_(plan),
+      psf_(toFloat(psf)),
+      convolver_(makeConvolver(backend, plan, psf_)),
+      estimate_(allocateGrid()),
+      probe_(allocateGrid()),
+      misfit_(convolver_->allocate(sizeof(Fraction<double>))),
+      agreement_(convolver_->allocate(sizeof(Fraction<double>))) {}
+
+Buffer Workspace::allocateGrid() {
+  return convolver_->allocate(voxelCount(plan_.transform.grid) * 4);
+}
+
+void Workspace::keepIf(bool needed, Buffer& buffer) {
+  if (needed != static_cast<bool>(buffer)) {
+    buffer = needed ? allocateGrid() : Buffer();
+  }
+}
+
+void Workspace::setData(const Volume& data) {
+  const bool isUInt16 = data.type() == SampleType::UInt16;
+  const Index3 padded = plan_.paddedData();
+  samples_ = {};
+  samples_ = isUInt16 || data.type() == SampleType::Float32
+                 ? convolver_->upload(data, padded.x)
+                 : convolver_->upload(toFloat(data), padded.x);
+  data_ = {.samples = samples_.get<void>(),
+           .isUInt16 = isUInt16,
+           .padded = toInt3(padded),
+           .width = static_cast<int>(plan_.data.x)};
+}
+
+void Workspace::prepareSensitivity(bool masked) {
+  if (masked != sensitivityIsMasked_) {
+    sensitivityValues_ = {};
+    sensitivityIsMasked_ = masked;
+  }
+  if (masked) {
+    keepIf(true, sensitivityValues_);
+    sensitivity_ = {.table = sensitivityValues_.get(), .extent = grid()};
+    convolver_->run({.step = steps::Mask{data_}, .rows = rowsOf(plan_.data)});
+    convolver_->run({.input = Input::BackProjected,
+                     .step = steps::Store{grid(), sensitivityValues_.get()},
+                     .rows = rowsOf(plan_.transform.grid),
+                     .feedsNextPass = false});
+  } else if (!sensitivityValues_) {
+    sensitivity_ = sensitivityLayout(plan_);
+    sensitivityValues_ = convolver_->upload(sensitivityTable(plan_, psf_), sensitivity_.extent.x);
+    sensitivity_.table = sensitivityValues_.get();
+  }
+}
+
+void Workspace::restart(const SolverSettings& settings, const Levels& levels,
+                        const VoxelSize& voxelSize) {
+  settings_ = settings;
+  levels_ = levels;
+  iteration_ = 0;
+  penalty_ = makePenalty(settings, voxelSize, plan_);
+  data_.ceiling = settings.skipSaturated && levels.saturation
+                      ? static_cast<float>(*levels.saturation)
+                      : std::numeric_limits<float>::infinity();
+
+  const bool biggs = settings.acceleration == Acceleration::Biggs;
+  keepIf(biggs, lastChange_);
+  keepIf(biggs || isRegularised(settings), spareProbe_);
+  prepareSensitivity(levels.masked(settings.skipSaturated));
+
+  // Both probes need their unseen marks, which later passes do not reach.
+  for (const Buffer* probe : {&spareProbe_, &probe_}) {
+    if (*probe) {
+      convolver_->run({.step = steps::Start{grid(), sensitivity_, estimate_.get(), probe->get()},
+                       .rows = rowsOf(plan_.transform.grid),
+                       .feedsNextPass = probe == &probe_});
+    }
+  }
+}
+
+double Workspace::iterate() {
+  auto* misfit = misfit_.get<Fraction<double>>();
+  const steps::Ratio ratio{.data = data_,
+                           .inverseScale = static_cast<float>(1 / levels_.scale),
+                           .background = static_cast<float>(levels_.background / levels_.scale)};
+  convolver_->run(
+      {.input = Input::Blurred, .step = ratio, .rows = rowsOf(plan_.data), .sums = misfit});
+
+  if (settings_.acceleration == Acceleration::Biggs) {
+    updateWithBiggsAndrews();
+  } else {
+    const bool accelerated = settings_.acceleration == Acceleration::Momentum;
+    update(estimate_.get(), accelerated ? momentumAt(iteration_ + 1) : 0, true);
+  }
+  ++iteration_;
+
+  const Fraction<double> squares = convolver_->download(misfit);
+  if (!std::isfinite(squares.numerator)) {
+    throw Error("The voxels and the background span too wide a range for 32-bit arithmetic.");
+  }
+  return squares.denominator > 0 ? std::sqrt(squares.numerator / squares.denominator) : 0;
+}
+
+void Workspace::update(float* estimate, float momentum, bool feedsNextPass) {
+  const auto run = [&]<class Penalty>(const Penalty& penalty) {
+    const steps::Update<Penalty> step{.grid = grid(),
+                                      .sensitivity = sensitivity_,
+                                      .probe = probe_.get(),
+                                      .nextProbe = spareProbe_ ? spareProbe_.get() : probe_.get(),
+                                      .estimate = estimate,
+                                      .momentum = momentum,
+                                      .penalty = penalty};
+    convolver_->run({.input = Input::BackProjected,
+                     .step = step,
+                     .rows = rowsOf(plan_.estimateExtent()),
+                     .feedsNextPass = feedsNextPass});
+  };
+  if (isRegularised(settings_)) {
+    run(penalty_);
+  } else {
+    run(steps::NoPenalty());
+  }
+  if (spareProbe_) {
+    std::swap(probe_, spareProbe_);
+  }
+}
+
+void Workspace::updateWithBiggsAndrews() {
+  const Rows rows = rowsOf(plan_.estimateExtent());
+  auto* agreement = agreement_.get<Fraction<double>>();
+  update(nullptr, 0, false);
+  const steps::CompareChanges compare{.grid = grid(),
+                                      .before = spareProbe_.get(),
+                                      .after = probe_.get(),
+                                      .change = lastChange_.get(),
+                                      .hasLastChange = iteration_ > 0};
+  convolver_->run({.step = compare, .rows = rows, .feedsNextPass = false, .sums = agreement});
+  convolver_->run(
+      {.step = steps::Extrapolate{grid(), agreement, probe_.get(), estimate_.get()}, .rows = rows});
+}
+
+void Workspace::estimate(Index3 origin, Volume& part) {
+  convolver_->download(estimate_.get(), plan_.estimateOrigin() + origin,
+                       static_cast<float>(levels_.scale), part);
+}
+
+void Workspace::blurredEstimate(Index3 origin, Volume& part) {
+  const Buffer blurred = allocateGrid();
+  const Rows rows = rowsOf(plan_.estimateExtent());
+  convolver_->run({.step = steps::Load{grid(), estimate_.get()}, .rows = rows});
+  convolver_->run({.input = Input::Blurred,
+                   .step = steps::Store{grid(), blurred.get()},
+                   .rows = rowsOf(plan_.data),
+                   .feedsNextPass = false});
+  // The next iteration expects to find the probe in the convolver.
+  convolver_->run({.step = steps::Load{grid(), probe_.get()}, .rows = rows});
+  convolver_->download(blurred.get(), origin, static_cast<float>(levels_.scale), part);
+}
+
+}  // namespace limpid
