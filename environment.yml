@@ -12,6 +12,7 @@ dependencies:
   - cli11=2.7.2
   - nlohmann_json=3.12
   - pugixml=1.15
+  - fmt=12.1
   # CUDA; building needs no GPU
   - cuda-version=13.0
   - cuda-nvcc=13.0

@@ -2,6 +2,11 @@ find_package(Qt6 REQUIRED COMPONENTS Test)
 # Beside bin/, so that tests find the CUDA module as the programs do.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)
 
+# Compiling tests takes longer than running them.
+if(NOT MSVC)
+  add_compile_options($<$<CONFIG:Release>:-O1>)
+endif()
+
 add_subdirectory(support)
 
 # A program that skips in initTestCase() is reported as skipped, not as passed.

@@ -6,3 +6,10 @@ add_executable(limpid
   interruption.cpp main.cpp)
 target_link_libraries(limpid PRIVATE limpid_job CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(limpid PRIVATE LIMPID_VERSION="${PROJECT_VERSION}")
+if(NOT MSVC)
+  # Nothing here is hot, and optimising the two header-only libraries takes a minute.
+  target_compile_options(limpid PRIVATE $<$<CONFIG:Release>:-O1>)
+endif()
+if(LIMPID_CUDA)
+  add_dependencies(limpid limpid_gpu)
+endif()

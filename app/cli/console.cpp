@@ -1,6 +1,7 @@
 #include "app/cli/console.h"
 
-#include <format>
+#include <fmt/format.h>
+
 #include <iostream>
 
 #include "core/base/platform.h"
@@ -10,7 +11,7 @@ namespace {
 
 std::string formatDuration(std::chrono::duration<double> duration) {
   const double seconds = duration.count();
-  return seconds < 100 ? std::format("{:.1f} s", seconds) : std::format("{:.0f} min", seconds / 60);
+  return seconds < 100 ? fmt::format("{:.1f} s", seconds) : fmt::format("{:.0f} min", seconds / 60);
 }
 
 }  // namespace
@@ -35,7 +36,7 @@ void Console::note(const Note& note) {
 }
 
 void Console::finish(const std::string& file) {
-  note({.text = std::format("Wrote {} in {}.", file, formatDuration(Clock::now() - start_))});
+  note({.text = fmt::format("Wrote {} in {}.", file, formatDuration(Clock::now() - start_))});
 }
 
 void Console::progress(double fraction) {
@@ -51,11 +52,11 @@ void Console::progress(double fraction) {
     return;
   }
   shownPercent_ = percent;
-  std::string line = std::format("[{:<{}}] {:3} %", std::string(percent * kBarWidth / 100, '#'),
+  std::string line = fmt::format("[{:<{}}] {:3} %", std::string(percent * kBarWidth / 100, '#'),
                                  kBarWidth, percent);
   if (fraction > firstFraction_ && fraction < 1) {
     const double toGo = (1 - fraction) / (fraction - firstFraction_);
-    line += std::format(", {} left", formatDuration((Clock::now() - firstProgress_) * toGo));
+    line += fmt::format(", {} left", formatDuration((Clock::now() - firstProgress_) * toGo));
   }
   eraseBar();
   std::cerr << line << (terminal_ ? "" : "\n");

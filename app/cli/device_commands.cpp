@@ -1,4 +1,5 @@
-#include <format>
+#include <fmt/format.h>
+
 #include <iostream>
 #include <nlohmann/json.hpp>
 
@@ -40,19 +41,19 @@ void printAsJson(const Backend& backend, Index3 grid, const BenchmarkResult& res
 void printAsText(const Backend& backend, Index3 grid, const BenchmarkResult& result) {
   const double copy = result.baselines.front().milliseconds;
   const auto times = [&](const Timing& timing) {
-    return std::format("  {:<18}{:>10.3f}{:>8.1f}", timing.name, timing.milliseconds,
+    return fmt::format("  {:<18}{:>10.3f}{:>8.1f}", timing.name, timing.milliseconds,
                        timing.milliseconds / copy);
   };
-  std::cout << std::format("{}: a random uint16 stack of {}, a PSF of {}, open boundaries\n\n",
+  std::cout << fmt::format("{}: a random uint16 stack of {}, a PSF of {}, open boundaries\n\n",
                            backend.name(), formatExtent(result.stack), formatExtent(result.psf))
-            << std::format("{:<20}{:>10}{:>8}{:>13}  {}\n", "One iteration", "median ms", "copies",
+            << fmt::format("{:<20}{:>10}{:>8}{:>13}  {}\n", "One iteration", "median ms", "copies",
                            "bytes/voxel", "grid");
   for (const IterationTiming& timing : result.iterations) {
-    std::cout << std::format("{}{:>13.1f}  {}{}\n", times(timing), timing.bytesPerVoxel,
+    std::cout << fmt::format("{}{:>13.1f}  {}{}\n", times(timing), timing.bytesPerVoxel,
                              formatExtent(timing.transform.grid),
                              timing.transform.tuned ? ", fused kernels" : "");
   }
-  std::cout << std::format("Baselines on {}\n", formatExtent(grid));
+  std::cout << fmt::format("Baselines on {}\n", formatExtent(grid));
   for (const Timing& timing : result.baselines) {
     std::cout << times(timing) << '\n';
   }
@@ -73,7 +74,7 @@ void printDevices(bool json) {
     return;
   }
   for (const auto& backend : devices.backends) {
-    std::cout << std::format("{:<8}{}, {} free\n", backend->id(), backend->name(),
+    std::cout << fmt::format("{:<8}{}, {} free\n", backend->id(), backend->name(),
                              formatBytes(backend->freeBytes()));
   }
   if (!devices.whyNoGpu.empty()) {

@@ -34,13 +34,13 @@ void printAsJson(const StackInfo& info) {
 
 void printAsText(const StackInfo& info) {
   const auto row = [](std::string_view name, const auto& value) {
-    std::cout << std::format("{:<14}{}\n", name, value);
+    std::cout << fmt::format("{:<14}{}\n", name, value);
   };
   row("Size (X Y Z)", formatExtent(info.extent));
   row("Channels", info.channels);
   row("Time points", info.timePoints);
   if (info.secondsPerTimePoint) {
-    row("Interval", std::format("{:g} s", *info.secondsPerTimePoint));
+    row("Interval", fmt::format("{:g} s", *info.secondsPerTimePoint));
   }
   row("Type", sampleTypeName(info.type));
   row("Voxel size", info.voxelSize == VoxelSize() ? "not stated" : formatVoxelSize(info.voxelSize));

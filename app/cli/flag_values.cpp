@@ -1,7 +1,8 @@
 #include "app/cli/flag_values.h"
 
+#include <fmt/format.h>
+
 #include <charconv>
-#include <format>
 #include <ranges>
 #include <vector>
 
@@ -18,7 +19,7 @@ struct Value {
 
   void expect(bool holds) const {
     if (!holds) {
-      throw UsageError(std::format("--{} takes {}, not \"{}\".", flag, form, text));
+      throw UsageError(fmt::format("--{} takes {}, not \"{}\".", flag, form, text));
     }
   }
 

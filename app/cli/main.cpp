@@ -1,5 +1,6 @@
+#include <fmt/format.h>
 #include <CLI/CLI.hpp>
-#include <format>
+
 #include <iostream>
 
 #include "app/cli/commands.h"
@@ -41,30 +42,30 @@ void addRecipeOptions(CLI::App& command, DeconvolveArguments& arguments) {
   const auto add = [&](const Parameter& parameter, auto& value, const std::string& form,
                        const std::string& more) {
     command
-        .add_option(std::format("--{}", parameter.name), value,
-                    std::format("{} {}", parameter.help, more))
+        .add_option(fmt::format("--{}", parameter.name), value,
+                    fmt::format("{} {}", parameter.help, more))
         ->type_name(form)
         ->allow_extra_args(false)
         ->group("Recipe");
   };
   const auto addChoice = [&](const auto& choice, auto& value, auto usual) {
     add(choice, value, CLI::detail::join(choice.options, "|"),
-        std::format("Default: {}.", choice.nameOf(usual)));
+        fmt::format("Default: {}.", choice.nameOf(usual)));
   };
   const auto addSwitch = [&](const Parameter& parameter, std::optional<bool>& value) {
     command
-        .add_flag(std::format("--{0},!--no-{0}", parameter.name), value,
+        .add_flag(fmt::format("--{0},!--no-{0}", parameter.name), value,
                   std::string(parameter.help))
         ->group("Recipe");
   };
 
   add(kPsf, arguments.psfs, "FILE", "");
-  add(kIterations, arguments.iterations, "N", std::format("Default: {}.", defaults.iterations));
+  add(kIterations, arguments.iterations, "N", fmt::format("Default: {}.", defaults.iterations));
   add(kBackground, arguments.backgrounds, "COUNTS|auto",
       "Once, or once for each channel. Default: auto.");
   add(kTotalVariation, arguments.totalVariations, "WEIGHT", "");
   add(kPNorm, arguments.pNorms, "P:WEIGHT",
-      std::format("P is above 0 and at most {}. All --tv and --pnorm terms are summed.",
+      fmt::format("P is above 0 and at most {}. All --tv and --pnorm terms are summed.",
                   kExponent.most));
   addChoice(kAcceleration, arguments.acceleration, defaults.solver.acceleration);
   addChoice(kBoundary, arguments.boundary, defaults.solver.boundary);

@@ -1,7 +1,8 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <filesystem>
-#include <format>
 #include <vector>
 
 #include "app/cli/commands.h"
@@ -19,7 +20,7 @@ inline std::unique_ptr<Sink> createOutput(const FileArguments& arguments, const 
   for (const std::filesystem::path& input : otherInputs) {
     if (std::error_code absent; std::filesystem::equivalent(input, output, absent)) {
       throw Error(
-          std::format("The output {} is also an input. Choose another name.", quotePath(output)));
+          fmt::format("The output {} is also an input. Choose another name.", quotePath(output)));
     }
   }
   return createStack(output, info, arguments.overwrite ? IfExists::Replace : IfExists::Refuse);

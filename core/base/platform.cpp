@@ -5,10 +5,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <csignal>
 #include <cstdlib>
-#include <format>
 #include <fstream>
 #include <limits>
 #include <optional>
@@ -60,7 +61,7 @@ HostMemory allocateHostMemory(std::int64_t bytes) {
   const bool large = bytes >= 2 * kHugePage;
   void* memory = nullptr;
   if (posix_memalign(&memory, large ? kHugePage : 64, std::max<std::int64_t>(bytes, 1)) != 0) {
-    throw OutOfMemory(std::format(
+    throw OutOfMemory(fmt::format(
         "Could not get {} of memory. Close other programs, or work on a smaller region.",
         formatBytes(bytes)));
   }

@@ -1,7 +1,8 @@
 #include "core/base/text.h"
 
+#include <fmt/format.h>
+
 #include <array>
-#include <format>
 
 namespace limpid {
 
@@ -12,7 +13,7 @@ std::string formatBytes(std::int64_t bytes) {
   for (; amount >= 1024; ++unit) {
     amount /= 1024;
   }
-  return std::format("{:.{}f} {}", amount, unit > 0 && amount < 100 ? 1 : 0, kUnits.at(unit));
+  return fmt::format("{:.{}f} {}", amount, unit > 0 && amount < 100 ? 1 : 0, kUnits.at(unit));
 }
 
 std::string pathToText(const std::filesystem::path& path) {

@@ -1,8 +1,9 @@
 #include "core/cpu/cpu_backend.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
-#include <format>
 
 #include "core/base/parallel.h"
 #include "core/base/platform.h"
@@ -19,7 +20,7 @@ class CpuBackend : public Backend {
   std::string id() const override { return "cpu"; }
 
   std::string name() const override {
-    return std::format("CPU, {} thread{}", threadCount(), threadCount() == 1 ? "" : "s");
+    return fmt::format("CPU, {} thread{}", threadCount(), threadCount() == 1 ? "" : "s");
   }
 
   std::int64_t freeBytes() const override { return availableHostMemory(); }

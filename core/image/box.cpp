@@ -1,7 +1,8 @@
 #include "core/image/box.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <format>
 
 namespace limpid {
 
@@ -31,18 +32,18 @@ Box sliceOf(Box box, int axis, std::int64_t position) {
 }
 
 std::string formatExtent(Index3 extent) {
-  return std::format("{} x {} x {}", extent.x, extent.y, extent.z);
+  return fmt::format("{} x {} x {}", extent.x, extent.y, extent.z);
 }
 
 std::string formatBox(const Box& box) {
   const Index3 end = box.end();
-  return std::format("{}:{},{}:{},{}:{}", box.origin.x, end.x, box.origin.y, end.y, box.origin.z,
+  return fmt::format("{}:{},{}:{},{}:{}", box.origin.x, end.x, box.origin.y, end.y, box.origin.z,
                      end.z);
 }
 
 std::string formatVoxelSize(const VoxelSize& size) {
-  const auto side = [&](int axis) { return size[axis] ? std::format("{:.4g}", *size[axis]) : "?"; };
-  return std::format("{} x {} x {} um", side(0), side(1), side(2));
+  const auto side = [&](int axis) { return size[axis] ? fmt::format("{:.4g}", *size[axis]) : "?"; };
+  return fmt::format("{} x {} x {} um", side(0), side(1), side(2));
 }
 
 }  // namespace limpid

@@ -1,7 +1,8 @@
 #include "core/image/memory_stack.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <format>
 #include <utility>
 
 #include "core/base/errors.h"
@@ -12,7 +13,7 @@ namespace limpid {
 MemoryStack::MemoryStack(StackInfo info) : info_(std::move(info)) {
   const std::int64_t bytes = info_.frameBytes() * info_.frameCount();
   if (const std::int64_t room = availableHostMemory(); bytes > room) {
-    throw OutOfMemory(std::format(
+    throw OutOfMemory(fmt::format(
         "Holding the whole stack needs {} of memory, and {} is free. Write it straight to a file.",
         formatBytes(bytes), formatBytes(room)));
   }

@@ -1,7 +1,8 @@
 #include "core/image/stack.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <format>
 
 #include "core/base/errors.h"
 #include "core/base/parallel.h"
@@ -13,7 +14,7 @@ Volume readVolume(const Source& source, Frame frame, const Box& box, std::stop_t
   const StackInfo& info = source.info();
   const std::int64_t planeBytes = box.extent.x * box.extent.y * sampleBytes(info.type);
   if (const std::int64_t room = availableHostMemory(); planeBytes * box.extent.z > room) {
-    throw OutOfMemory(std::format(
+    throw OutOfMemory(fmt::format(
         "Reading {} voxels needs {} of memory, and {} is free. Close other programs, or crop the "
         "stack.",
         formatExtent(box.extent), formatBytes(planeBytes * box.extent.z), formatBytes(room)));

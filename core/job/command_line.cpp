@@ -1,8 +1,9 @@
 #include "core/job/command_line.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cctype>
-#include <format>
 
 #include "core/base/text.h"
 #include "core/job/parameters.h"
@@ -36,8 +37,8 @@ std::string commandLineFor(const Recipe& recipe, const std::filesystem::path& in
   const SolverSettings defaults;
   std::string command = "limpid deconvolve " + shellWord(input);
   const auto add = [&](const Parameter& parameter, const auto&... value) {
-    command += std::format(" --{}", parameter.name);
-    ((command += std::format(" {}", value)), ...);
+    command += fmt::format(" --{}", parameter.name);
+    ((command += fmt::format(" {}", value)), ...);
   };
 
   for (const auto& psf : recipe.psfs) {
@@ -54,7 +55,7 @@ std::string commandLineFor(const Recipe& recipe, const std::filesystem::path& in
     if (term.p == 1) {
       add(kTotalVariation, term.weight);
     } else {
-      add(kPNorm, std::format("{}:{}", term.p, term.weight));
+      add(kPNorm, fmt::format("{}:{}", term.p, term.weight));
     }
   }
   if (recipe.solver.acceleration != defaults.acceleration) {
@@ -68,9 +69,9 @@ std::string commandLineFor(const Recipe& recipe, const std::filesystem::path& in
   }
   if (recipe.voxelSize != VoxelSize()) {
     const auto side = [&](int axis) {
-      return recipe.voxelSize[axis] ? std::format("{}", *recipe.voxelSize[axis]) : "";
+      return recipe.voxelSize[axis] ? fmt::format("{}", *recipe.voxelSize[axis]) : "";
     };
-    add(kVoxelSize, std::format("{},{},{}", side(0), side(1), side(2)));
+    add(kVoxelSize, fmt::format("{},{},{}", side(0), side(1), side(2)));
   }
   if (recipe.region) {
     add(kRegion, formatBox(*recipe.region));

@@ -1,7 +1,8 @@
 #include "core/job/devices.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <format>
 
 #include "core/base/errors.h"
 #include "core/base/platform.h"
@@ -19,7 +20,7 @@ FindGpus* loadGpuModule() {
   try {
     return reinterpret_cast<FindGpus*>(loadSymbol(module, kFindGpusSymbol));
   } catch (const Error& error) {
-    throw Error(std::format(
+    throw Error(fmt::format(
         "The CUDA module, or the cuFFT library that it needs, does not load ({}).", error.what()));
   }
 }
@@ -48,7 +49,7 @@ std::shared_ptr<const Backend> openDevice(std::string_view name) {
     return makeCpuBackend();
   }
   if (name != "auto" && !namesAGpu(name)) {
-    throw UsageError(std::format("device must be auto, cpu, cuda or cuda:N, not \"{}\".", name));
+    throw UsageError(fmt::format("device must be auto, cpu, cuda or cuda:N, not \"{}\".", name));
   }
   const Devices devices = findDevices();
   if (name == "auto" || (name == "cuda" && devices.whyNoGpu.empty())) {
@@ -57,8 +58,8 @@ std::shared_ptr<const Backend> openDevice(std::string_view name) {
   const auto found = std::ranges::find(devices.backends, name, &Backend::id);
   if (found == devices.backends.end()) {
     throw Error(devices.whyNoGpu.empty()
-                    ? std::format("There is no {}. \"limpid devices\" lists the GPUs.", name)
-                    : std::format("No GPU can be used. {} The device \"cpu\" works without one.",
+                    ? fmt::format("There is no {}. \"limpid devices\" lists the GPUs.", name)
+                    : fmt::format("No GPU can be used. {} The device \"cpu\" works without one.",
                                   devices.whyNoGpu));
   }
   return *found;

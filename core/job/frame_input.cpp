@@ -1,7 +1,8 @@
 #include "core/job/frame_input.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <format>
 
 #include "core/base/errors.h"
 #include "core/base/text.h"
@@ -21,12 +22,12 @@ std::shared_ptr<const PreparedPsf> loadPsf(const Source& file, std::int64_t chan
         recipe.psfAsIs ? normalisePsf(psf)
                        : preparePsf(psf, stack.extent, voxelSizeFor(recipe, stack.voxelSize)));
   } catch (const Error& error) {
-    throw Error(std::format("{}: {}", quotePath(path), error.what()));
+    throw Error(fmt::format("{}: {}", quotePath(path), error.what()));
   }
 }
 
 std::string countOfVoxels(std::int64_t count, Index3 extent) {
-  return std::format("{} voxel{} ({:.2g} %)", count, count == 1 ? "" : "s",
+  return fmt::format("{} voxel{} ({:.2g} %)", count, count == 1 ? "" : "s",
                      100.0 * static_cast<double>(count) / static_cast<double>(voxelCount(extent)));
 }
 
@@ -40,7 +41,7 @@ std::vector<std::shared_ptr<const PreparedPsf>> loadPsfs(const Recipe& recipe,
   }
   if (files != 1 && files != stack.channels) {
     throw UsageError(
-        std::format("{} PSFs are given, and the stack has {} channel{}. Give one for "
+        fmt::format("{} PSFs are given, and the stack has {} channel{}. Give one for "
                     "all channels, or one for each.",
                     files, stack.channels, stack.channels == 1 ? "" : "s"));
   }
@@ -50,7 +51,7 @@ std::vector<std::shared_ptr<const PreparedPsf>> loadPsfs(const Recipe& recipe,
     const StackInfo& info = file->info();
     if (info.timePoints > 1 ||
         (info.channels > 1 && (files > 1 || info.channels != stack.channels))) {
-      throw Error(std::format(
+      throw Error(fmt::format(
           "The PSF {} has {} channels and {} time points. It must hold one volume, or one for each "
           "of the stack's channels. If its planes are mislabelled, correct that in Fiji's Image > "
           "Properties.",
@@ -66,7 +67,7 @@ std::vector<std::shared_ptr<const PreparedPsf>> loadPsfs(const Recipe& recipe,
 
 std::vector<Note> describeLevels(const Levels& levels, const Recipe& recipe, Index3 extent) {
   std::vector<Note> notes{
-      {Topic::Background, std::format("Background: {:.6g} counts, {}.", levels.background,
+      {Topic::Background, fmt::format("Background: {:.6g} counts, {}.", levels.background,
                                       recipe.backgrounds.empty() ? "estimated" : "as given")}};
   if (!levels.hasSignal) {
     notes.push_back(
@@ -78,7 +79,7 @@ std::vector<Note> describeLevels(const Levels& levels, const Recipe& recipe, Ind
   if (levels.saturatedVoxels > 0) {
     notes.push_back(
         {Topic::Stack,
-         std::format("Saturated at {}: {}. {}", *levels.saturation,
+         fmt::format("Saturated at {}: {}. {}", *levels.saturation,
                      countOfVoxels(levels.saturatedVoxels, extent),
                      recipe.solver.skipSaturated ? "They are inferred from their surroundings."
                                                  : "Intensities near them come out too low."),
@@ -86,13 +87,13 @@ std::vector<Note> describeLevels(const Levels& levels, const Recipe& recipe, Ind
   }
   if (levels.nonFiniteVoxels > 0) {
     notes.push_back({Topic::Stack,
-                     std::format("Not finite: {}. They are inferred from their surroundings.",
+                     fmt::format("Not finite: {}. They are inferred from their surroundings.",
                                  countOfVoxels(levels.nonFiniteVoxels, extent)),
                      true});
   }
   if (levels.negativeVoxels > 0) {
     notes.push_back({Topic::Stack,
-                     std::format("Negative: {}. They count as zero, which brightens dim areas. Use "
+                     fmt::format("Negative: {}. They count as zero, which brightens dim areas. Use "
                                  "the stack from before any offset was subtracted.",
                                  countOfVoxels(levels.negativeVoxels, extent)),
                      true});

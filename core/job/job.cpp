@@ -1,7 +1,8 @@
 #include "core/job/job.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <format>
 #include <future>
 #include <utility>
 
@@ -39,7 +40,7 @@ class Job {
     const std::shared_ptr<const Backend> backend = device.get();
     checkMemory(*backend, freeHostBytes, placement.memoryLimit);
     record_.device = backend->name();
-    observer_.note({Note::Topic::Device, std::format("Device: {}.", record_.device)});
+    observer_.note({Note::Topic::Device, fmt::format("Device: {}.", record_.device)});
     describeInputs();
 
     RegionSolver solver(backend, placement.memoryLimit);
@@ -114,7 +115,7 @@ class Job {
     tell(describeRecipe(recipe_, stack_));
     const bool shared = psfs_.front() == psfs_.back();
     for (std::int64_t channel = 0; channel < (shared ? 1 : stack_.channels); ++channel) {
-      tell(psfs_[channel]->notes, shared ? "" : std::format("Channel {}. ", channel + 1));
+      tell(psfs_[channel]->notes, shared ? "" : fmt::format("Channel {}. ", channel + 1));
     }
   }
 
@@ -122,10 +123,10 @@ class Job {
     const Frame frame = stack_.frameAt(index);
     std::string prefix;
     if (stack_.timePoints > 1) {
-      prefix += std::format("Time point {}. ", frame.time + 1);
+      prefix += fmt::format("Time point {}. ", frame.time + 1);
     }
     if (stack_.channels > 1) {
-      prefix += std::format("Channel {}. ", frame.channel + 1);
+      prefix += fmt::format("Channel {}. ", frame.channel + 1);
     }
     for (Note& note : describeLevels(levels, recipe_, stack_.extent)) {
       note.text.insert(0, prefix);
@@ -166,7 +167,7 @@ StackInfo resultInfo(const StackInfo& input, const Recipe& recipe) {
   validate(recipe);
   if (const std::int64_t given = std::ssize(recipe.backgrounds);
       given > 1 && given != input.channels) {
-    throw UsageError(std::format(
+    throw UsageError(fmt::format(
         "{} backgrounds are given, and the stack has {} channel{}. Give one for all channels, or "
         "one for each.",
         given, input.channels, input.channels == 1 ? "" : "s"));

@@ -1,7 +1,8 @@
 #include "core/job/parameters.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <format>
 
 #include "core/base/errors.h"
 
@@ -11,7 +12,7 @@ void Number::check(double value) const {
   const bool inRange = value >= least && value <= most;  // False for NaN.
   if (!inRange) {
     throw UsageError(
-        std::format("{} must be from {:g} to {:g}, not {:g}.", name, least, most, value));
+        fmt::format("{} must be from {:g} to {:g}, not {:g}.", name, least, most, value));
   }
 }
 
@@ -21,9 +22,9 @@ std::size_t indexOfOption(const Parameter& parameter, std::span<const std::strin
   if (found == options.end()) {
     std::string list;
     for (const std::string_view each : options) {
-      list += std::format("{}{}", list.empty() ? "" : each == options.back() ? " or " : ", ", each);
+      list += fmt::format("{}{}", list.empty() ? "" : each == options.back() ? " or " : ", ", each);
     }
-    throw UsageError(std::format("{} must be {}, not \"{}\".", parameter.name, list, option));
+    throw UsageError(fmt::format("{} must be {}, not \"{}\".", parameter.name, list, option));
   }
   return found - options.begin();
 }

@@ -1,7 +1,8 @@
 #include "core/job/recipe.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <format>
 
 #include "core/base/errors.h"
 #include "core/job/parameters.h"
@@ -27,7 +28,7 @@ void validate(const Recipe& recipe) {
     parameters::kBackground.check(background);
   }
   if (recipe.solver.regularisers.size() > kMostRegularisers) {
-    throw UsageError(std::format("At most {} regularisers can be summed.", kMostRegularisers));
+    throw UsageError(fmt::format("At most {} regularisers can be summed.", kMostRegularisers));
   }
   for (const PNorm& term : recipe.solver.regularisers) {
     parameters::kExponent.check(term.p);
@@ -48,7 +49,7 @@ std::optional<double> backgroundFor(const Recipe& recipe, std::int64_t channel) 
     return std::nullopt;
   }
   if (recipe.backgrounds.size() > 1 && channel >= std::ssize(recipe.backgrounds)) {
-    throw UsageError(std::format("No background is given for channel {}.", channel + 1));
+    throw UsageError(fmt::format("No background is given for channel {}.", channel + 1));
   }
   return recipe.backgrounds[recipe.backgrounds.size() == 1 ? 0 : channel];
 }
@@ -56,7 +57,7 @@ std::optional<double> backgroundFor(const Recipe& recipe, std::int64_t channel) 
 Box regionFor(const Recipe& recipe, Index3 frameExtent) {
   const Box whole = wholeBox(frameExtent);
   if (recipe.region && !whole.contains(*recipe.region)) {
-    throw UsageError(std::format("The region {} reaches outside the stack, which is {} (X,Y,Z).",
+    throw UsageError(fmt::format("The region {} reaches outside the stack, which is {} (X,Y,Z).",
                                  formatBox(*recipe.region), formatBox(whole)));
   }
   return recipe.region.value_or(whole);

@@ -1,8 +1,9 @@
 #include "core/job/recipe_file.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cctype>
-#include <format>
 #include <fstream>
 #include <iterator>
 
@@ -26,7 +27,7 @@ std::string readCarriedRecipe(const std::filesystem::path& path) {
   std::string text = openStack(path)->info().provenance;
   if (text.empty()) {
     throw Error(
-        std::format("{} carries no recipe: it is not a result of Limpid.", quotePath(path)));
+        fmt::format("{} carries no recipe: it is not a result of Limpid.", quotePath(path)));
   }
   return text;
 }
@@ -37,11 +38,11 @@ std::string readSavedRecipe(const std::filesystem::path& path) {
   const auto bytes = static_cast<std::int64_t>(std::filesystem::file_size(path, failure));
   std::ifstream file(path, std::ios::binary);
   if (failure || !file) {
-    throw Error(std::format("Cannot read the recipe {}: {}.", quotePath(path),
+    throw Error(fmt::format("Cannot read the recipe {}: {}.", quotePath(path),
                             failure ? failure.message() : "Permission denied"));
   }
   if (bytes > kLargest) {
-    throw Error(std::format("{} is not a recipe: it is larger than {}.", quotePath(path),
+    throw Error(fmt::format("{} is not a recipe: it is larger than {}.", quotePath(path),
                             formatBytes(kLargest)));
   }
   return {std::istreambuf_iterator<char>(file), {}};
@@ -58,21 +59,21 @@ Recipe loadRecipe(const std::filesystem::path& path) {
     }
     return recipe;
   } catch (const UsageError& error) {
-    throw Error(std::format("Cannot use the recipe {}. {}", quotePath(path), error.what()));
+    throw Error(fmt::format("Cannot use the recipe {}. {}", quotePath(path), error.what()));
   }
 }
 
 void saveRecipe(const Recipe& recipe, const std::filesystem::path& path) {
   validate(recipe);
   if (namesAStack(path)) {
-    throw UsageError(std::format("{} is an image's name. End it in .json.", quotePath(path)));
+    throw UsageError(fmt::format("{} is an image's name. End it in .json.", quotePath(path)));
   }
   PendingFile pending(path, IfExists::Replace);
   std::ofstream file(pending.temporaryPath(), std::ios::binary);
   file << recipeToJson(recipe);
   file.close();
   if (!file) {
-    throw Error(std::format("Cannot write {}. Check that its folder exists and the disk has room.",
+    throw Error(fmt::format("Cannot write {}. Check that its folder exists and the disk has room.",
                             quotePath(path)));
   }
   pending.commit();

@@ -1,7 +1,8 @@
 #include "core/job/recipe_json.h"
 
+#include <fmt/format.h>
+
 #include <cmath>
-#include <format>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -59,7 +60,7 @@ struct Field {
   void expect(bool holds, std::string_view what) const {
     if (!holds) {
       const std::string found = value.is_structured() ? "" : ", not " + value.dump();
-      throw UsageError(std::format("\"{}\" must be {}{}.", key, what, found));
+      throw UsageError(fmt::format("\"{}\" must be {}{}.", key, what, found));
     }
   }
 
@@ -167,7 +168,7 @@ void readField(const Field& field, Recipe& recipe) {
   } else if (key == kRegion.name) {
     recipe.region = readRegion(field);
   } else if (key != kFormatKey && key != kRunKey) {
-    throw UsageError(std::format("\"{}\" is not a parameter. Check its spelling.", key));
+    throw UsageError(fmt::format("\"{}\" is not a parameter. Check its spelling.", key));
   }
 }
 
@@ -182,7 +183,7 @@ Json parseRefusingRepeatedKeys(std::string_view text) {
     if (event == Json::parse_event_t::object_start) {
       keysAtDepth[depth + 1].clear();
     } else if (event == Json::parse_event_t::key && !keysAtDepth[depth].insert(parsed).second) {
-      throw UsageError(std::format("{} is given twice.", parsed.dump()));
+      throw UsageError(fmt::format("{} is given twice.", parsed.dump()));
     }
     return true;
   };
@@ -191,7 +192,7 @@ Json parseRefusingRepeatedKeys(std::string_view text) {
   } catch (const Json::exception& error) {
     const std::string_view what = error.what();
     throw UsageError(
-        std::format("It is not JSON in UTF-8: {}", what.substr(what.find(' ') + 1, 240)));
+        fmt::format("It is not JSON in UTF-8: {}", what.substr(what.find(' ') + 1, 240)));
   }
 }
 
@@ -221,10 +222,10 @@ Recipe recipeFromJson(std::string_view text) {
   const Json json = parseRefusingRepeatedKeys(text);
   if (!json.is_object() || !json.contains(kFormatKey)) {
     throw UsageError(
-        std::format("A recipe is a JSON object with \"{}\": {}.", kFormatKey, kFormat));
+        fmt::format("A recipe is a JSON object with \"{}\": {}.", kFormatKey, kFormat));
   }
   if (const int format = Field{kFormatKey, json[kFormatKey]}.wholeNumber(); format != kFormat) {
-    throw UsageError(std::format(
+    throw UsageError(fmt::format(
         "It has format {}, and this Limpid reads format {}. Update Limpid.", format, kFormat));
   }
   Recipe recipe;

@@ -1,8 +1,9 @@
 #include "core/job/region_solver.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
-#include <format>
 #include <utility>
 
 #include "core/base/errors.h"
@@ -53,7 +54,7 @@ void requireRoom(const Backend& backend, std::int64_t bytes, std::int64_t freeBy
                  std::optional<std::int64_t> memoryLimit) {
   const bool limited = memoryLimit && *memoryLimit < freeBytes;
   if (const std::int64_t room = limited ? *memoryLimit : freeBytes; bytes > room) {
-    throw OutOfMemory(std::format(
+    throw OutOfMemory(fmt::format(
         "This needs {} of memory on {} ({}), and {} is {}. Work on a smaller region, or use {}.",
         formatBytes(bytes), backend.id(), backend.name(), formatBytes(room),
         limited ? "allowed" : "free", backend.id() == "cpu" ? "a smaller PSF" : "the CPU"));

@@ -1,8 +1,9 @@
 #include "core/psf/background.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
-#include <format>
 #include <numeric>
 
 #include "core/base/parallel.h"
@@ -204,7 +205,7 @@ void checkSaturation(const Volume& psf, const Background& background, std::vecto
   const auto count = std::ranges::count(psf.voxels(), brightest);
   if (count >= 5 && background.noise > 0 && brightest > 50 * background.noise) {
     notes.push_back({Note::Topic::Psf,
-                     std::format("The bead seems saturated: {} voxels share the top value, {:g}. "
+                     fmt::format("The bead seems saturated: {} voxels share the top value, {:g}. "
                                  "That makes the PSF too wide; record it with less light.",
                                  count, brightest + background.level),
                      true});
@@ -251,7 +252,7 @@ double subtractBackground(Volume& psf, const Background& background, std::vector
       background.level + median(offset.levels) + offset.tiltAt(middle.x, middle.y);
   if (std::abs(typical) > background.noise / 10) {
     notes.push_back({Note::Topic::Psf,
-                     std::format("Subtracted a background of {:.4g} from the PSF.", typical)});
+                     fmt::format("Subtracted a background of {:.4g} from the PSF.", typical)});
   }
   return std::max(offset.highestPatches - 2 * noiseOfTile(background.noise, whole.extent), 0.0);
 }

@@ -1,7 +1,8 @@
 #include "core/psf/bead.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <format>
 #include <optional>
 #include <utility>
 
@@ -56,7 +57,7 @@ void isolateBead(Volume& psf, double noise, std::vector<Note>& notes) {
   if (spot) {
     notes.push_back(
         {Note::Topic::Psf,
-         std::format(
+         fmt::format(
              "The PSF file seems to show more than one bead: the brightest at X {}, Y {}, Z {} "
              "and another at X {}, Y {}, Z {}. {} Crop the file to one bead.",
              peak.x, peak.y, peak.z, spot->x, spot->y, spot->z,

@@ -1,8 +1,9 @@
 #include "core/psf/centre.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
-#include <format>
 #include <utility>
 
 #include "core/psf/light.h"
@@ -134,7 +135,7 @@ Vector3 findCentre(const Volume& psf, std::vector<Note>& notes) {
   if (shift != Vector3{}) {
     notes.push_back(
         {Note::Topic::Psf,
-         std::format("Centred the PSF by moving it {:.2f}, {:.2f} and {:.2f} voxels in X, Y and Z.",
+         fmt::format("Centred the PSF by moving it {:.2f}, {:.2f} and {:.2f} voxels in X, Y and Z.",
                      shift.x, shift.y, shift.z)});
   }
   return centre;

@@ -1,8 +1,9 @@
 #include "core/psf/noise.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
-#include <format>
 #include <numeric>
 #include <utility>
 
@@ -159,7 +160,7 @@ void replaceHotPixels(Volume& psf, double noise, std::vector<Note>& notes) {
   if (count > 0) {
     notes.push_back(
         {Note::Topic::Psf,
-         std::format("Evened out lone bright voxels (hot pixels) in the PSF: {} in all.", count)});
+         fmt::format("Evened out lone bright voxels (hot pixels) in the PSF: {} in all.", count)});
   }
 }
 
@@ -167,7 +168,7 @@ void removeNoise(Volume& psf, double noise, double unevenness, std::vector<Note>
   psf = significantLight(std::move(psf), noise, unevenness);
   if (!hasBead(psf, noise)) {
     throw Error(
-        std::format("The PSF is empty: nothing in it stands out from its noise of {:.3g}. "
+        fmt::format("The PSF is empty: nothing in it stands out from its noise of {:.3g}. "
                     "Choose an image of a single, brighter bead.",
                     noise));
   }
@@ -176,7 +177,7 @@ void removeNoise(Volume& psf, double noise, double unevenness, std::vector<Note>
     const bool dim = ratio < kDimBead;
     notes.push_back(
         {Note::Topic::Psf,
-         std::format("Removed noise of {:.3g} a voxel around the PSF, whose peak is {:.0f} times "
+         fmt::format("Removed noise of {:.3g} a voxel around the PSF, whose peak is {:.0f} times "
                      "as high.{}",
                      noise, ratio,
                      dim ? " Its faint parts are lost: record a brighter bead if you can." : ""),

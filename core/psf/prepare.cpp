@@ -1,8 +1,9 @@
 #include "core/psf/prepare.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
-#include <format>
 
 #include "core/base/errors.h"
 #include "core/psf/background.h"
@@ -21,7 +22,7 @@ Volume checkedCopy(const Volume& psf) {
   const auto broken =
       std::ranges::count_if(copy.voxels(), [](float value) { return !std::isfinite(value); });
   if (broken > 0) {
-    throw Error(std::format(
+    throw Error(fmt::format(
         "The PSF holds NaN or infinity in {} of its voxels. Compute or export it again.", broken));
   }
   if (std::ranges::none_of(copy.voxels(), [](float value) { return value > 0; })) {
@@ -44,7 +45,7 @@ void zeroNegativesWithWarning(Volume& psf, std::vector<Note>& notes) {
   if (const std::int64_t count = zeroNegatives(psf); count > 0) {
     notes.push_back(
         {Note::Topic::Psf,
-         std::format("The PSF is negative in {} of its voxels; they were set to zero.", count),
+         fmt::format("The PSF is negative in {} of its voxels; they were set to zero.", count),
          true});
   }
 }

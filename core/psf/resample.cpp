@@ -1,8 +1,9 @@
 #include "core/psf/resample.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
-#include <format>
 #include <numeric>
 
 #include "core/base/errors.h"
@@ -91,7 +92,7 @@ Volume resampleAlong(const Volume& psf, int axis, const std::vector<Run>& runs) 
 }
 
 std::string describeSizes(const VoxelSize& psf, const VoxelSize& stack) {
-  return std::format("the PSF's voxels are {} and the stack's {}", formatVoxelSize(psf),
+  return fmt::format("the PSF's voxels are {} and the stack's {}", formatVoxelSize(psf),
                      formatVoxelSize(stack));
 }
 
@@ -113,25 +114,25 @@ Vector3 samplingSteps(const Volume& psf, Index3 stackExtent, const VoxelSize& st
     }
     const double step = *stackVoxelSize[axis] / *own[axis];
     if (std::isnan(step) || step < 1 / kMostCoarser || step > kMostFiner) {
-      throw Error(std::format("The voxel sizes are too far apart: {}. Check their units.", sizes));
+      throw Error(fmt::format("The voxel sizes are too far apart: {}. Check their units.", sizes));
     }
     steps[axis] = std::abs(step - 1) > kSameSize ? step : 1;
   }
   if (unstated) {
     notes.push_back(
         {Note::Topic::VoxelSize,
-         std::format(
+         fmt::format(
              "A voxel size is not stated: {}. Where one is missing, the two were taken as equal.",
              sizes),
          true});
   }
   if (steps != Vector3{1, 1, 1}) {
-    notes.push_back({Note::Topic::VoxelSize, std::format("Resampled the PSF to fit: {}.", sizes)});
+    notes.push_back({Note::Topic::VoxelSize, fmt::format("Resampled the PSF to fit: {}.", sizes)});
   }
   if (const double coarser = 1 / std::min({steps.x, steps.y, steps.z}); coarser > kMuchCoarser) {
     notes.push_back(
         {Note::Topic::VoxelSize,
-         std::format("The PSF's voxels are up to {:.1f} times as long as the stack's, so it may "
+         fmt::format("The PSF's voxels are up to {:.1f} times as long as the stack's, so it may "
                      "lack detail. Check both sizes, or record the PSF more finely.",
                      coarser),
          true});
@@ -154,7 +155,7 @@ Volume resample(Volume psf, Vector3 centre, Vector3 steps) {
   }
   if (1.0 * extent.x * extent.y * extent.z > kMostVoxels) {
     throw Error(
-        std::format("On the stack's grid the PSF would be {} voxels, which is too large. Check "
+        fmt::format("On the stack's grid the PSF would be {} voxels, which is too large. Check "
                     "both voxel sizes, or crop the PSF.",
                     formatExtent(extent)));
   }

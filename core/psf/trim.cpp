@@ -1,7 +1,8 @@
 #include "core/psf/trim.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <format>
 #include <numeric>
 
 #include "core/psf/light.h"
@@ -30,10 +31,10 @@ Note describeTrim(Index3 from, Index3 to, double lostShare) {
   const bool worrying = lostShare > kWorryingShare;
   return {
       Note::Topic::Psf,
-      std::format(
+      fmt::format(
           "Trimmed the PSF from {} to {} voxels, which loses {} % of its light.{}",
           formatExtent(from), formatExtent(to),
-          lostShare < 1e-4 ? "under 0.01" : std::format("{:.3g}", 100 * lostShare),
+          lostShare < 1e-4 ? "under 0.01" : fmt::format("{:.3g}", 100 * lostShare),
           worrying ? " The stack is narrow for so wide a blur: use a wider one if you can." : ""),
       worrying};
 }

@@ -1,7 +1,8 @@
 #include "core/solve/plan.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <format>
 
 #include "core/base/errors.h"
 #include "core/solve/fft_sizes.h"
@@ -29,7 +30,7 @@ Plan makePlan(const Backend& backend, Index3 data, Index3 psf, Boundary boundary
   // Keeps positions within 32 bits, and any grid's byte count within 64.
   constexpr std::int64_t kLongestSide = 500'000;
   if (std::ranges::any_of(kAxes, [&](int axis) { return data[axis] + psf[axis] > kLongestSide; })) {
-    throw Error(std::format("{} voxels with a PSF of {} is over the limit of {} on a side.",
+    throw Error(fmt::format("{} voxels with a PSF of {} is over the limit of {} on a side.",
                             formatExtent(data), formatExtent(psf), kLongestSide));
   }
   Plan plan{.data = data, .psf = psf, .boundary = boundary, .transform = {.grid = data}};
