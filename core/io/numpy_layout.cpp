@@ -119,7 +119,8 @@ std::optional<TiffLayout> numPyLayout(const TiffHeader& header) {
   if (described == 1 && present > 1) {
     return plainLayout(header);  // Written one page at a time.
   }
-  if (present < described && !(present == 1 && description.contains("truncated"))) {
+  const bool oneDirectory = present == 1 && description.contains("truncated");
+  if (present < described && !oneDirectory) {
     throw wrongPageCount(described, present);
   }
   nameAxes(layout, header.format);

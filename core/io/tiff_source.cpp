@@ -24,6 +24,7 @@ std::vector<TiffPage> locatePages(TiffDecoder& decoder, const TiffLayout& layout
                                   const PageFormat& format) {
   const std::int64_t count = planeCount(layout.axes) / format.samples;
   std::vector<TiffPage> pages;
+  pages.reserve(layout.directories.size());
   for (const std::uint64_t directory : layout.directories) {
     pages.push_back(decoder.locate(directory, format));
   }

@@ -53,6 +53,17 @@ double storedValue(const TiffSpec& spec, Index3 at);
 
 void writeTiff(const std::filesystem::path& path, const TiffSpec& spec);
 
+/// One file, written anew for each case.
+struct ScratchTiff {
+  ScratchFolder folder;
+  std::filesystem::path path = folder / "stack.tif";
+
+  std::unique_ptr<Source> open(const TiffSpec& spec) const {
+    writeTiff(path, spec);
+    return openStack(path);
+  }
+};
+
 /// Which stored plane belongs at a place in the stack.
 using PlaneOrder = std::function<std::int64_t(Frame, std::int64_t z)>;
 

@@ -20,16 +20,8 @@ constexpr std::string_view kThreePlanes = R"(DimensionOrder="XYZCT" SizeZ="3" Si
 
 }  // namespace
 
-class TiffMetadataTest : public QObject {
+class TiffMetadataTest : public QObject, ScratchTiff {
   Q_OBJECT
-
-  ScratchFolder folder_;
-  std::filesystem::path path_ = folder_ / "stack.tif";
-
-  std::unique_ptr<Source> open(const TiffSpec& spec) {
-    writeTiff(path_, spec);
-    return openStack(path_);
-  }
 
   StackInfo imageJ(const std::string& lines, double resolution = 0) {
     return open({.description = "ImageJ=1.54f\nimages=3\n" + lines, .resolution = resolution})

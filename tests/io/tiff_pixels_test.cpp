@@ -6,16 +6,8 @@
 using namespace limpid;
 using namespace limpid::test;
 
-class TiffPixelsTest : public QObject {
+class TiffPixelsTest : public QObject, ScratchTiff {
   Q_OBJECT
-
-  ScratchFolder folder_;
-  std::filesystem::path path_ = folder_ / "stack.tif";
-
-  std::unique_ptr<Source> open(const TiffSpec& spec) {
-    writeTiff(path_, spec);
-    return openStack(path_);
-  }
 
  private slots:
   void everyLosslessCodecLoadsAlike() {
@@ -101,7 +93,7 @@ class TiffPixelsTest : public QObject {
         }};
     QCOMPARE(shapeOf(open(thumbnail)->info()), "1 3 1 4 8");
     const TiffSpec spec{.mode = "a"};
-    writeTiff(path_, spec);
+    writeTiff(path, spec);
     thumbnail.mode = "a";
     const auto source = open(thumbnail);
     QCOMPARE(shapeOf(source->info()), "1 1 3 21 37");
@@ -111,9 +103,9 @@ class TiffPixelsTest : public QObject {
   void aRegionDecodesOnlyWhatItTouches() {
     for (const std::int64_t tileSide : {0, 16}) {
       const TiffSpec spec{.tileSide = tileSide, .compression = COMPRESSION_ADOBE_DEFLATE};
-      writeTiff(path_, spec);
-      writeBytes(path_, readBytes(path_).replace(8, 4, "ruin"));  // The first strip or tile.
-      const auto source = openStack(path_);
+      writeTiff(path, spec);
+      writeBytes(path, readBytes(path).replace(8, 4, "ruin"));  // The first strip or tile.
+      const auto source = openStack(path);
       QVERIFY(holdsStoredValues(*source, spec, Box{{0, 16, 0}, {37, 5, 3}}));
       VERIFY_CONTAINS(errorOf([&] { holdsStoredValues(*source, spec); }),
                       "stack.tif\": the file is damaged");
