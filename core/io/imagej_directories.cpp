@@ -2,10 +2,11 @@
 
 #include <tiffio.h>
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <format>
 #include <map>
 
 #include "core/io/imagej_info.h"
@@ -46,7 +47,7 @@ std::uint16_t sampleFormatOf(SampleType type) {
 }
 
 std::string describe(const StackInfo& info) {
-  std::string text = std::format(
+  std::string text = fmt::format(
       "ImageJ=1.11a\nimages={}\nchannels={}\nslices={}\nframes={}\nhyperstack=true\nloop=false\n",
       info.frameCount() * info.extent.z, info.channels, info.extent.z, info.timePoints);
   if (info.channels > 1) {
@@ -56,10 +57,10 @@ std::string describe(const StackInfo& info) {
     text += "unit=micron\n";
   }
   if (info.voxelSize.z) {
-    text += std::format("spacing={}\n", *info.voxelSize.z);
+    text += fmt::format("spacing={}\n", *info.voxelSize.z);
   }
   if (info.secondsPerTimePoint) {
-    text += std::format("finterval={}\n", *info.secondsPerTimePoint);
+    text += fmt::format("finterval={}\n", *info.secondsPerTimePoint);
   }
   return text;
 }

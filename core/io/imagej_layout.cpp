@@ -1,9 +1,10 @@
 // ImageJ describes a stack in lines of key=value.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <format>
 #include <map>
 #include <sstream>
 
@@ -68,7 +69,7 @@ void noteDoubtfulAxes(const Properties& properties, TiffLayout& layout) {
   const std::int64_t depth = lengthAlong(layout.axes, 'Z');
   const std::int64_t timePoints = lengthAlong(layout.axes, 'T');
   const auto doubt = [](std::int64_t count, std::string_view taken, std::string_view reason) {
-    return std::format(
+    return fmt::format(
         "The file's {} pages were taken as {}, {}. If that is wrong, correct it in Fiji with "
         "Image > Properties and save it again.",
         count, taken, reason);
@@ -102,7 +103,7 @@ TiffLayout arrangePages(const Properties& properties, const TiffHeader& header) 
     described = images = present;
   }
   if (images != described) {
-    throw BadFile::damaged(std::format(
+    throw BadFile::damaged(fmt::format(
         "its ImageJ metadata counts {} images, but its channels, slices and frames make {}", images,
         described));
   }

@@ -1,8 +1,9 @@
 #include "core/io/imagej_sink.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cerrno>
-#include <format>
 #include <fstream>
 #include <utility>
 
@@ -52,7 +53,7 @@ class ImageJSink : public Sink {
   ImageJSink(const std::filesystem::path& path, const StackInfo& info, IfExists ifExists)
       : info_(info), file_(path, ifExists) {
     if (!fitsFormat(info)) {
-      throw file_.writeError(std::format(
+      throw file_.writeError(fmt::format(
           "an ImageJ TIFF holds 1 to {} planes, each under 4 GiB and at most {} pixels on a side. "
           "Save the stack in parts.",
           kMaxPlanes, kMaxSide));
@@ -129,7 +130,7 @@ class ImageJSink : public Sink {
     // Some network disks report no capacity at all.
     if (!unknown && space.capacity > 0 && std::cmp_less(space.available, bytes)) {
       throw file_.writeError(
-          std::format("it needs {}, and the disk has {} free. Make room, or choose another disk.",
+          fmt::format("it needs {}, and the disk has {} free. Make room, or choose another disk.",
                       formatBytes(bytes), formatBytes(space.available)));
     }
   }

@@ -1,7 +1,8 @@
 #include "core/io/input_file.h"
 
+#include <fmt/format.h>
+
 #include <cerrno>
-#include <format>
 
 #include "core/base/text.h"
 
@@ -15,18 +16,18 @@ BadFile BadFile::cutOff() {
 }
 
 BadFile BadFile::damaged(std::string_view detail) {
-  return BadFile(std::format("the file is damaged ({}). Copy or export it again.", detail));
+  return BadFile(fmt::format("the file is damaged ({}). Copy or export it again.", detail));
 }
 
 BadFile BadFile::unsupported(std::string_view cause) {
-  return BadFile(std::format(
+  return BadFile(fmt::format(
       "{}. To convert it, open it in Fiji with File > Import > Bio-Formats, then use File > Save "
       "As > Tiff.",
       cause));
 }
 
 Error BadFile::naming(const fs::path& path) const {
-  return Error(std::format("Cannot read {}: {}", quotePath(path), what()));
+  return Error(fmt::format("Cannot read {}: {}", quotePath(path), what()));
 }
 
 InputFile::InputFile(const fs::path& path) {
@@ -36,7 +37,7 @@ InputFile::InputFile(const fs::path& path) {
       throw BadFile("the file does not exist. Check its name and folder.");
     }
     if (!fs::is_regular_file(status)) {
-      throw BadFile(std::format("it is a {}. Give the name of a TIFF file.",
+      throw BadFile(fmt::format("it is a {}. Give the name of a TIFF file.",
                                 fs::is_directory(status) ? "folder" : "device or pipe"));
     }
     stream_.pubsetbuf(nullptr, 0);

@@ -1,7 +1,8 @@
 // Python's tifffile describes an array as {"shape": [...], "axes": "..."}, slowest axis first.
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <format>
 #include <nlohmann/json.hpp>
 
 #include "core/io/tiff_layout.h"
@@ -92,14 +93,14 @@ void nameAxes(TiffLayout& layout, const PageFormat& format) {
   guessNames(axes);
   std::string assumed;
   for (const auto& [name, length] : axes) {
-    assumed.insert(0, std::format("{} {}, ", length,
+    assumed.insert(0, fmt::format("{} {}, ", length,
                                   name == 'Z'   ? "Z planes"
                                   : name == 'C' ? "channels"
                                                 : "time points"));
   }
   layout.info.notes.push_back(
       {.text =
-           std::format("The file does not name its axes. They were taken as {}Y and X. To name "
+           fmt::format("The file does not name its axes. They were taken as {}Y and X. To name "
                        "them, save it from Python with metadata={{'axes': 'CZYX'}} or the like.",
                        assumed),
        .warning = doubtful});
@@ -127,7 +128,7 @@ std::optional<TiffLayout> numPyLayout(const TiffHeader& header) {
   if (present > described) {
     layout.directories.resize(described);
     layout.warn(
-        std::format("The file holds several arrays. Only the first was read: {} of {} pages.",
+        fmt::format("The file holds several arrays. Only the first was read: {} of {} pages.",
                     described, present));
   }
   return layout;

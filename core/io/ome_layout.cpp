@@ -1,7 +1,8 @@
 // OME-TIFF describes its images in XML. TiffData elements say which page holds which plane.
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <format>
 #include <pugixml.hpp>
 #include <set>
 
@@ -48,7 +49,7 @@ pugi::xml_node firstPixelsInThisFile(pugi::xml_node ome) {
 
 std::vector<PlaneAxis> pageAxes(pugi::xml_node pixels, const PageFormat& format) {
   const auto size = [&](char name) -> std::int64_t {
-    return pixels.attribute(std::format("Size{}", name).c_str()).as_llong();
+    return pixels.attribute(fmt::format("Size{}", name).c_str()).as_llong();
   };
   const std::string_view order = pixels.attribute("DimensionOrder").value();
   if (!order.starts_with("XY") || !std::ranges::is_permutation(order, std::string_view("XYZCT"))) {
@@ -66,7 +67,7 @@ std::vector<PlaneAxis> pageAxes(pugi::xml_node pixels, const PageFormat& format)
 
 std::int64_t firstPlaneOf(pugi::xml_node data, const std::vector<PlaneAxis>& axes) {
   const auto first = [&](char name) {
-    const std::int64_t position = data.attribute(std::format("First{}", name).c_str()).as_llong();
+    const std::int64_t position = data.attribute(fmt::format("First{}", name).c_str()).as_llong();
     if (position < 0 || position >= lengthAlong(axes, name)) {
       throw BadFile::damaged("its OME metadata places a page outside the image");
     }
@@ -110,7 +111,7 @@ void readCalibration(pugi::xml_node pixels, StackInfo& info) {
     return pixels.attribute(name.c_str()).as_double();
   };
   for (const int axis : kAxes) {
-    const std::string name = std::format("PhysicalSize{}", "XYZ"[axis]);
+    const std::string name = fmt::format("PhysicalSize{}", "XYZ"[axis]);
     info.voxelSize[axis] =
         toMicrometres(amount(name), pixels.attribute((name + "Unit").c_str()).as_string("um"));
   }
@@ -131,7 +132,7 @@ std::optional<TiffLayout> omeLayout(const TiffHeader& header) {
   if (const pugi::xml_parse_result parsed =
           document.load_string(xml.c_str(), pugi::parse_default | pugi::parse_trim_pcdata);
       !parsed) {
-    throw BadFile::damaged(std::format("its OME metadata is not XML: {}", parsed.description()));
+    throw BadFile::damaged(fmt::format("its OME metadata is not XML: {}", parsed.description()));
   }
   const pugi::xml_node ome = document.document_element();
   const pugi::xml_node pixels = firstPixelsInThisFile(ome);
@@ -140,12 +141,12 @@ std::optional<TiffLayout> omeLayout(const TiffHeader& header) {
   layout.axes.insert(layout.axes.begin(), {'C', header.format.samples});
   readCalibration(pixels, layout.info);
   if (const std::size_t images = childrenNamed(ome, "Image").size(); images > 1) {
-    layout.warn(std::format(
+    layout.warn(fmt::format(
         "The file describes {} images (series or positions), and only the first that it holds was "
         "read. For another, open it in Fiji with Bio-Formats and save it as a TIFF of its own.",
         images));
   } else if (layout.directories.size() < header.chain.pages.size()) {
-    layout.warn(std::format("The file's metadata accounts for only {} of its {} pages.",
+    layout.warn(fmt::format("The file's metadata accounts for only {} of its {} pages.",
                             layout.directories.size(), header.chain.pages.size()));
   }
   if (mentions("ModuloAlong")) {

@@ -1,7 +1,8 @@
 #include "core/io/pending_file.h"
 
+#include <fmt/format.h>
+
 #include <cerrno>
-#include <format>
 #include <fstream>
 #include <random>
 #include <utility>
@@ -21,12 +22,12 @@ PendingFile::PendingFile(fs::path path, IfExists ifExists)
   }
   checkTarget();
   if (!fs::is_directory(target_.parent_path(), error)) {
-    throw writeError(std::format("the folder {} does not exist. Create it, or choose another.",
+    throw writeError(fmt::format("the folder {} does not exist. Create it, or choose another.",
                                  quotePath(target_.parent_path())));
   }
   // Not made from the real name, which may be as long as a name can be, or match a batch's pattern.
   std::random_device random;
-  temporary_ = target_.parent_path() / std::format("limpid-{:08x}{:08x}.part", random(), random());
+  temporary_ = target_.parent_path() / fmt::format("limpid-{:08x}{:08x}.part", random(), random());
   if (!std::ofstream(temporary_)) {
     throw writeError(std::generic_category().message(errno) + ". Choose another folder.");
   }
@@ -55,19 +56,19 @@ void PendingFile::commit() {
 }
 
 Error PendingFile::writeError(std::string_view cause) const {
-  return Error(std::format("Cannot write {}: {}", quotePath(path_), cause));
+  return Error(fmt::format("Cannot write {}: {}", quotePath(path_), cause));
 }
 
 void PendingFile::checkTarget() const {
   std::error_code ignored;
   const fs::file_status status = fs::symlink_status(target_, ignored);
   if (fs::is_directory(status) || fs::is_other(fs::status(target_, ignored))) {
-    throw writeError(std::format("it is a {}. Give the name of a file.",
+    throw writeError(fmt::format("it is a {}. Give the name of a file.",
                                  fs::is_directory(status) ? "folder" : "device or pipe"));
   }
   if (fs::exists(status) && ifExists_ == IfExists::Refuse) {
     throw Error(
-        std::format("{} already exists. Choose another name, or add --overwrite to replace it.",
+        fmt::format("{} already exists. Choose another name, or add --overwrite to replace it.",
                     quotePath(path_)));
   }
 }

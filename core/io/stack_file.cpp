@@ -1,6 +1,6 @@
 #include "core/io/stack_file.h"
 
-#include <format>
+#include <fmt/format.h>
 
 #include "core/base/text.h"
 #include "core/io/imagej_sink.h"
@@ -28,7 +28,7 @@ std::unique_ptr<Sink> createStack(const std::filesystem::path& path, const Stack
   const std::filesystem::path name = textToPath(toLowerCase(pathToText(path.filename())));
   const bool tiff = name.extension() == ".tif" || name.extension() == ".tiff";
   if (!tiff || name.stem().extension() == ".ome") {
-    throw UsageError(std::format(
+    throw UsageError(fmt::format(
         "Cannot write {}: Limpid writes only ImageJ TIFF so far. End the name in .tif or .tiff, "
         "without .ome.",
         quotePath(path)));

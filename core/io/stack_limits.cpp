@@ -1,7 +1,8 @@
 #include "core/io/stack_limits.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <format>
 
 #include "core/io/input_file.h"
 
@@ -10,7 +11,7 @@ namespace limpid {
 void checkPlaneSize(std::int64_t width, std::int64_t height) {
   if (std::min(width, height) < 1 || std::max(width, height) > kMaxSide ||
       width * height > kMaxPlanePixels) {
-    throw BadFile(std::format(
+    throw BadFile(fmt::format(
         "it claims planes of {} x {} pixels. The limit is 1 to {} on a side and {} in a plane.",
         width, height, kMaxSide, kMaxPlanePixels));
   }
@@ -21,7 +22,7 @@ std::int64_t multiplyPlanes(std::int64_t planes, std::int64_t length) {
     throw BadFile::damaged("one of its dimensions is not a positive number");
   }
   if (length > kMaxPlanes / planes) {
-    throw BadFile(std::format(
+    throw BadFile(fmt::format(
         "it claims more planes than the limit of {}, over all channels and time points.",
         kMaxPlanes));
   }

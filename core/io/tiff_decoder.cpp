@@ -1,8 +1,9 @@
 #include "core/io/tiff_decoder.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstring>
-#include <format>
 #include <map>
 
 #include "core/base/platform.h"
@@ -39,7 +40,7 @@ void checkCodec(std::uint16_t compression) {
                                 : codec != nullptr           ? codec->name
                                                              : "an unknown codec";
   throw BadFile::unsupported(
-      std::format("it is compressed with {} (TIFF compression {}), which Limpid cannot decode",
+      fmt::format("it is compressed with {} (TIFF compression {}), which Limpid cannot decode",
                   name, compression));
 }
 
@@ -54,7 +55,7 @@ SampleType sampleTypeOf(std::uint16_t kind, std::int64_t bits) {
   if (kind == SAMPLEFORMAT_IEEEFP && (bits == 32 || bits == 64)) {
     return bits == 32 ? SampleType::Float32 : SampleType::Float64;
   }
-  throw BadFile(std::format(
+  throw BadFile(fmt::format(
       "its samples are {}-bit {} numbers, which Limpid does not read. Save it as 16-bit integers "
       "or 32-bit floats.",
       bits,
@@ -64,8 +65,8 @@ SampleType sampleTypeOf(std::uint16_t kind, std::int64_t bits) {
 }
 
 std::string describe(const PageFormat& format) {
-  return std::format("{} x {} pixels of {} x {}", format.width, format.height, format.samples,
-                     isPacked(format) ? std::format("{} bits", format.bits)
+  return fmt::format("{} x {} pixels of {} x {}", format.width, format.height, format.samples,
+                     isPacked(format) ? fmt::format("{} bits", format.bits)
                                       : std::string(sampleTypeName(format.type)));
 }
 
@@ -242,7 +243,7 @@ PageFormat TiffDecoder::formatOf(std::uint64_t directory) {
 
 void TiffDecoder::select(std::uint64_t directory, const PageFormat& format) {
   if (const PageFormat actual = formatOf(directory); actual != format) {
-    throw BadFile(std::format(
+    throw BadFile(fmt::format(
         "its pages differ in size or type ({}, then {}), so they are not one stack. Save the "
         "stack in a file of its own.",
         describe(format), describe(actual)));

@@ -2,7 +2,8 @@
 
 #include <tiffio.h>
 
-#include <format>
+#include <fmt/format.h>
+
 #include <limits>
 #include <unordered_set>
 
@@ -53,7 +54,7 @@ void TiffDirectory::readAt(std::uint64_t offset) {
   const std::uint64_t count = number(file_->read(offset, countSize));
   if (count == 0 || count > kMaxTags) {
     throw BadFile::damaged(
-        std::format("a directory claims {} tags, and the limit is 1 to {}", count, kMaxTags));
+        fmt::format("a directory claims {} tags, and the limit is 1 to {}", count, kMaxTags));
   }
   const std::string table = file_->read(offset + countSize, count * entrySize + pointerSize_);
   for (std::size_t start = 0; start < count * entrySize; start += entrySize) {

@@ -1,6 +1,6 @@
 #include "core/io/tiff_layout.h"
 
-#include <format>
+#include <fmt/format.h>
 
 #include "core/io/stack_limits.h"
 
@@ -11,7 +11,7 @@ TiffLayout plainLayout(const TiffHeader& header) {
   TiffLayout layout{.axes = {{'C', header.format.samples}, {'Z', pages}},
                     .directories = header.chain.pages};
   if (pages > 1) {
-    layout.note(std::format(
+    layout.note(fmt::format(
         "The file does not say what its {} pages are. They were taken as Z planes; if they are "
         "channels or time points, set that in Fiji with Image > Properties and save it again.",
         pages));
@@ -48,7 +48,7 @@ std::int64_t planeIndex(const std::vector<PlaneAxis>& axes, Frame frame, std::in
 }
 
 BadFile wrongPageCount(std::int64_t described, std::int64_t present) {
-  return BadFile(std::format(
+  return BadFile(fmt::format(
       "its metadata describes {} pages and it holds {}. It is cut off, or a program changed it "
       "and kept the old metadata. Copy or export it again.",
       described, present));

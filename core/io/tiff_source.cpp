@@ -1,6 +1,7 @@
 #include "core/io/tiff_source.h"
 
-#include <format>
+#include <fmt/format.h>
+
 #include <mutex>
 #include <utility>
 
@@ -47,7 +48,7 @@ void warnOfPlanesAsChannels(StackInfo& info) {
   if (info.extent.z == 1 && info.channels > kUsualMostChannels) {
     info.notes.push_back(
         {.text =
-             std::format("The file says that it has {} channels of one plane each. If they are Z "
+             fmt::format("The file says that it has {} channels of one plane each. If they are Z "
                          "planes, correct it in Fiji with Image > Properties and save it again.",
                          info.channels),
          .warning = true});

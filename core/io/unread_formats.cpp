@@ -2,7 +2,8 @@
 
 #include <tiff.h>
 
-#include <format>
+#include <fmt/format.h>
+
 #include <map>
 
 #include "core/base/text.h"
@@ -13,7 +14,7 @@ namespace {
 
 [[noreturn]] void refuse(std::string_view format) {
   throw BadFile::unsupported(
-      std::format("it is in the {} format, which Limpid does not read yet", format));
+      fmt::format("it is in the {} format, which Limpid does not read yet", format));
 }
 
 }  // namespace

@@ -210,9 +210,14 @@ void Workspace::updateWithBiggsAndrews() {
       {.step = steps::Extrapolate{grid(), agreement, probe_.get(), estimate_.get()}, .rows = rows});
 }
 
+// With nothing above the background the answer is zero, which regularised iterations would only
+// creep towards.
+float Workspace::countsPerUnit() const {
+  return levels_.hasSignal ? static_cast<float>(levels_.scale) : 0;
+}
+
 void Workspace::estimate(Index3 origin, Volume& part) {
-  convolver_->download(estimate_.get(), plan_.estimateOrigin() + origin,
-                       static_cast<float>(levels_.scale), part);
+  convolver_->download(estimate_.get(), plan_.estimateOrigin() + origin, countsPerUnit(), part);
 }
 
 void Workspace::blurredEstimate(Index3 origin, Volume& part) {
@@ -225,7 +230,7 @@ void Workspace::blurredEstimate(Index3 origin, Volume& part) {
                    .feedsNextPass = false});
   // The next iteration expects to find the probe in the convolver.
   convolver_->run({.step = steps::Load{grid(), probe_.get()}, .rows = rows});
-  convolver_->download(blurred.get(), origin, static_cast<float>(levels_.scale), part);
+  convolver_->download(blurred.get(), origin, countsPerUnit(), part);
 }
 
 }  // namespace limpid

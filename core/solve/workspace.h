@@ -34,6 +34,7 @@ class Workspace {
 
  private:
   Int3 grid() const { return toInt3(plan_.transform.grid); }
+  float countsPerUnit() const;
   Buffer allocateGrid();
   void keepIf(bool needed, Buffer& buffer);
   void prepareSensitivity(bool masked);

@@ -1,0 +1,2 @@
+limpid_add_test(command_line LIBRARIES limpid_test_solving)
+add_dependencies(command_line_test limpid)

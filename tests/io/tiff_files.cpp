@@ -1,9 +1,8 @@
 #include "tests/io/tiff_files.h"
 
+#include <fmt/format.h>
+
 #include <cstring>
-#include <format>
-#include <fstream>
-#include <sstream>
 
 #include "core/base/text.h"
 
@@ -89,14 +88,6 @@ void writePixels(TIFF* tiff, const TiffSpec& spec, std::int64_t page) {
 
 }  // namespace
 
-std::filesystem::path ScratchFolder::operator/(std::string_view name) const {
-  return textToPath(folder_.path().toStdString()) / textToPath(name);
-}
-
-std::int64_t ScratchFolder::fileCount() const {
-  return std::distance(std::filesystem::directory_iterator(*this / ""), {});
-}
-
 double storedValue(const TiffSpec& spec, Index3 at) {
   const std::int64_t range = std::int64_t{1} << std::min<std::int64_t>(bitsOf(spec), 22);
   const double value = (at.x * 7919 + at.y * 104729 + at.z * 1299709) % range;
@@ -139,7 +130,7 @@ bool holdsStoredValues(const Source& source, const TiffSpec& spec, std::optional
 }
 
 std::string shapeOf(const StackInfo& info) {
-  return std::format("{} {} {} {} {}", info.timePoints, info.channels, info.extent.z, info.extent.y,
+  return fmt::format("{} {} {} {} {}", info.timePoints, info.channels, info.extent.z, info.extent.y,
                      info.extent.x);
 }
 
@@ -151,26 +142,8 @@ std::string notesOf(const StackInfo& info) {
   return text;
 }
 
-std::string errorOf(const std::function<void()>& work) {
-  try {
-    work();
-  } catch (const Error& error) {
-    return error.what();
-  }
-  return {};
-}
-
 std::string errorOfOpening(const std::filesystem::path& path) {
   return errorOf([&] { openStack(path); });
-}
-
-std::string readBytes(const std::filesystem::path& path) {
-  return (std::ostringstream() << std::ifstream(path, std::ios::binary).rdbuf()).str();
-}
-
-void writeBytes(const std::filesystem::path& path, std::string_view bytes) {
-  std::filesystem::remove(path);  // Truncating instead makes some file systems flush.
-  std::ofstream(path, std::ios::binary) << bytes;
 }
 
 }  // namespace limpid::test

@@ -4,32 +4,15 @@
 
 #include <tiffio.h>
 
-#include <QTemporaryDir>
-#include <QTest>
 #include <filesystem>
 #include <functional>
 #include <string>
 #include <vector>
 
 #include "core/io/stack_file.h"
-
-/// Checks that `text` contains `part`, and shows the text if it does not.
-#define VERIFY_CONTAINS(text, part)                                                        \
-  do {                                                                                     \
-    const QString whole = QString::fromStdString(text);                                    \
-    QVERIFY2(whole.contains(QString::fromStdString(part)), qPrintable('"' + whole + '"')); \
-  } while (false)
+#include "tests/support/files.h"
 
 namespace limpid::test {
-
-class ScratchFolder {
- public:
-  std::filesystem::path operator/(std::string_view name) const;
-  std::int64_t fileCount() const;
-
- private:
-  QTemporaryDir folder_;
-};
 
 struct TiffSpec {
   std::int64_t width = 37;
@@ -77,11 +60,6 @@ std::string shapeOf(const StackInfo& info);
 /// The notes, one a line, after "note: " or "warning: ".
 std::string notesOf(const StackInfo& info);
 
-/// The message of the Error that `work` throws; empty if it throws none.
-std::string errorOf(const std::function<void()>& work);
 std::string errorOfOpening(const std::filesystem::path& path);
-
-std::string readBytes(const std::filesystem::path& path);
-void writeBytes(const std::filesystem::path& path, std::string_view bytes);
 
 }  // namespace limpid::test

@@ -1,4 +1,5 @@
-#include <format>
+
+#include <fmt/format.h>
 
 #include "tests/io/tiff_files.h"
 
@@ -8,12 +9,12 @@ using namespace limpid::test;
 namespace {
 
 std::string omeImage(std::string_view attributes, std::string_view content = "<TiffData/>") {
-  return std::format(R"(<Image><Pixels SizeX="37" SizeY="21" {}>{}</Pixels></Image>)", attributes,
+  return fmt::format(R"(<Image><Pixels SizeX="37" SizeY="21" {}>{}</Pixels></Image>)", attributes,
                      content);
 }
 
 std::string omeXml(std::string_view images) {
-  return std::format(R"(<?xml version="1.0"?><OME UUID="urn:uuid:this">{}</OME>)", images);
+  return fmt::format(R"(<?xml version="1.0"?><OME UUID="urn:uuid:this">{}</OME>)", images);
 }
 
 constexpr std::string_view kThreePlanes = R"(DimensionOrder="XYZCT" SizeZ="3" SizeC="1" SizeT="1")";
@@ -145,7 +146,7 @@ class TiffMetadataTest : public QObject, ScratchTiff {
                                          {"5, 2, 6", "5 2 6"},
                                          {"5, 6, 2", "5 2 6"}}) {
       const StackInfo info =
-          open({.pages = 60, .description = std::format(R"({{"shape": [{}, 21, 37]}})", leading)})
+          open({.pages = 60, .description = fmt::format(R"({{"shape": [{}, 21, 37]}})", leading)})
               ->info();
       QCOMPARE(shapeOf(info), std::string(shape) + " 21 37");
       VERIFY_CONTAINS(notesOf(info), "warning: The file does not name its axes");
@@ -166,7 +167,7 @@ class TiffMetadataTest : public QObject, ScratchTiff {
     std::string order = "CTZ";
     do {
       const TiffSpec spec{.pages = 24,
-                          .description = omeXml(omeImage(std::format(
+                          .description = omeXml(omeImage(fmt::format(
                               R"(DimensionOrder="XY{}" SizeC="2" SizeZ="3" SizeT="4")", order)))};
       const auto source = open(spec);
       QCOMPARE(shapeOf(source->info()), "4 2 3 21 37");
@@ -200,7 +201,7 @@ class TiffMetadataTest : public QObject, ScratchTiff {
   void omeCalibrationWithANamespacePrefix() {
     const StackInfo info =
         open(
-            {.description = std::format(
+            {.description = fmt::format(
                  R"(<o:OME xmlns:o="x"><o:Image><o:Pixels SizeX="37" SizeY="21" {} PhysicalSizeX="0.1"
            PhysicalSizeZ="250" PhysicalSizeZUnit="nm" TimeIncrement="2" TimeIncrementUnit="min"/>
            </o:Image></o:OME>)",

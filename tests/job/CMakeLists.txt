@@ -1,0 +1,2 @@
+limpid_add_test(recipe LIBRARIES limpid_job)
+limpid_add_test(job EACH_DEVICE LIBRARIES limpid_test_solving limpid_psf_test_support)

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "tests/psf/psfs.h"
+#include "tests/support/files.h"
 #include "tests/support/volumes.h"
 
 using namespace limpid;
@@ -15,7 +16,7 @@ namespace {
 bool isOnlyNormalised(const Volume& psf) {
   const PreparedPsf prepared = prepare(psf);
   const std::size_t trims = mentions(prepared, "loses under 0.01 %") ? 1 : 0;
-  return prepared.notes.size() == trims && errorOf(prepared.kernel, psf) < 1e-5;
+  return prepared.notes.size() == trims && kernelError(prepared.kernel, psf) < 1e-5;
 }
 
 Volume constant(Index3 extent, double value) {
@@ -23,8 +24,8 @@ Volume constant(Index3 extent, double value) {
 }
 
 bool bothRefuse(const Volume& psf, std::string_view words) {
-  return refusalOf([&] { normalisePsf(psf); }).find(words) != std::string::npos &&
-         refusalOf([&] { prepare(psf); }).find(words) != std::string::npos;
+  return errorOf([&] { normalisePsf(psf); }).find(words) != std::string::npos &&
+         errorOf([&] { prepare(psf); }).find(words) != std::string::npos;
 }
 
 }  // namespace
@@ -106,7 +107,7 @@ class PsfCleanTest : public QObject {
       const Index3 stack{side(), side(), side()};
       Volume kernel;
       const std::string refusal =
-          refusalOf([&] { kernel = preparePsf(psf, stack, {0.1, 0.1, 0.2}).kernel; });
+          errorOf([&] { kernel = preparePsf(psf, stack, {0.1, 0.1, 0.2}).kernel; });
       if (!refusal.empty()) {
         QVERIFY2(refusal.starts_with("The PSF is empty") && maximum(psf) < 100, refusal.c_str());
         continue;

@@ -1,9 +1,11 @@
+#include <fmt/format.h>
 #include <QTest>
+
 #include <cmath>
-#include <format>
 #include <random>
 
 #include "tests/psf/psfs.h"
+#include "tests/support/files.h"
 #include "tests/support/volumes.h"
 
 using namespace limpid;
@@ -29,7 +31,7 @@ class PsfGeometryTest : public QObject {
     const PreparedPsf even = prepare(gaussianVolume({50, 50, 51}, {24.5, 24.5, 25}, sigma));
     QVERIFY(mentions(even, "moving it 0.50, 0.50 and 0.00 voxels"));
     QCOMPARE_LT(offCentre(even.kernel), 0.005);
-    QCOMPARE_LT(errorOf(even.kernel, gaussianPsf({51, 51, 51}, sigma)), 0.01);
+    QCOMPARE_LT(kernelError(even.kernel, gaussianPsf({51, 51, 51}, sigma)), 0.01);
   }
 
   void centringNeitherBiasesNorBlurs() {
@@ -53,7 +55,7 @@ class PsfGeometryTest : public QObject {
     const Volume kernel = prepare(crop(whole, {{20, 0, 0}, {41, 41, 31}})).kernel;
     const Volume expected =
         changed(whole, [](Index3 at, double value) { return at.x < 20 ? 0 : value; });
-    QCOMPARE_LT(errorOf(kernel, expected), 1e-5);
+    QCOMPARE_LT(kernelError(kernel, expected), 1e-5);
   }
 
   void skewedAndHollowPsfsAreCentredOnTheirSymmetry() {
@@ -83,7 +85,7 @@ class PsfGeometryTest : public QObject {
       return fine[{at.x, at.y, 3 * at.z}] + fine[{at.x, at.y, 3 * at.z + 1}] +
              fine[{at.x, at.y, 3 * at.z + 2}];
     });
-    QCOMPARE_LT(errorOf(prepared.kernel, binned), 1e-5);
+    QCOMPARE_LT(kernelError(prepared.kernel, binned), 1e-5);
     QCOMPARE(prepared.kernel.voxelSize().z, 0.3);
     QVERIFY(mentions(prepared, "Resampled") && !warns(prepared));
   }
@@ -109,7 +111,7 @@ class PsfGeometryTest : public QObject {
       const PreparedPsf prepared = preparePsf(psf, kLargeStack, stack);
       QVERIFY(warnsOf(prepared, "taken as equal"));
       QCOMPARE(prepared.notes.front().topic, Note::Topic::VoxelSize);
-      QCOMPARE_LT(errorOf(prepared.kernel, psf), 1e-6);
+      QCOMPARE_LT(kernelError(prepared.kernel, psf), 1e-6);
     }
   }
 
@@ -117,13 +119,11 @@ class PsfGeometryTest : public QObject {
     Volume psf = gaussianPsf({64, 64, 64}, {12, 12, 12});
     for (const double side : {100.0, 1e-4, 0.0, -0.1, std::nan("")}) {
       psf.setVoxelSize({side, side, side});
-      QVERIFY(
-          refusalOf([&] { preparePsf(psf, kLargeStack, {0.1, 0.1, 0.1}); }).ends_with("units."));
+      QVERIFY(errorOf([&] { preparePsf(psf, kLargeStack, {0.1, 0.1, 0.1}); }).ends_with("units."));
     }
     psf.setVoxelSize({1.5, 1.5, 1.5});
-    QVERIFY(refusalOf([&] {
-              preparePsf(psf, kLargeStack, {0.1, 0.1, 0.1});
-            }).ends_with("crop the PSF."));
+    QVERIFY(
+        errorOf([&] { preparePsf(psf, kLargeStack, {0.1, 0.1, 0.1}); }).ends_with("crop the PSF."));
   }
 
   void aPsfWiderThanTheStackIsTrimmedWithItsLoss() {
@@ -132,7 +132,7 @@ class PsfGeometryTest : public QObject {
       const PreparedPsf prepared = prepare(psf, {width, width, 4});
       const double lost = 1 - std::pow(std::erf((width - 0.5) / (60 * std::sqrt(2))), 2);
       QCOMPARE(prepared.kernel.extent(), (Index3{2 * width - 1, 2 * width - 1, 8}));
-      QVERIFY(warnsOf(prepared, std::format("loses {}", static_cast<int>(100 * lost))));
+      QVERIFY(warnsOf(prepared, fmt::format("loses {}", static_cast<int>(100 * lost))));
     }
     const PreparedPsf roomy = prepare(psf, {200, 200, 4});
     QVERIFY(mentions(roomy, "399 x 399 x 8") && !warns(roomy));
@@ -142,7 +142,7 @@ class PsfGeometryTest : public QObject {
     Volume psf = crop(widefieldPsf({41, 41, 31}), {{}, {41, 41, 24}});
     psf.setVoxelSize({0.08, 0.08, 0.16});
     const PreparedPsf prepared = preparePsf(psf, {64, 64, 1}, {0.08, 0.08, {}});
-    QCOMPARE_LT(errorOf(prepared.kernel, widefieldPsf({41, 41, 1})), 1e-5);
+    QCOMPARE_LT(kernelError(prepared.kernel, widefieldPsf({41, 41, 1})), 1e-5);
     QVERIFY(mentions(prepared, "focal plane") && !warns(prepared));
   }
 

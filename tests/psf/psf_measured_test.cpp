@@ -4,6 +4,7 @@
 #include <random>
 
 #include "tests/psf/psfs.h"
+#include "tests/support/files.h"
 #include "tests/support/volumes.h"
 
 using namespace limpid;
@@ -66,7 +67,7 @@ class PsfMeasuredTest : public QObject {
     for (const double offset : {0, 100, 250}) {
       const PreparedPsf prepared = prepare(record(truth, peak, {.offset = offset}));
 
-      QCOMPARE_LT(errorOf(prepared.kernel, truth), tolerance);
+      QCOMPARE_LT(kernelError(prepared.kernel, truth), tolerance);
       QCOMPARE(warns(prepared), peak == 300);
       QVERIFY(offset == 0 || mentions(prepared, "Subtracted"));
     }
@@ -87,7 +88,7 @@ class PsfMeasuredTest : public QObject {
   void aNoisyBeadIsCentredAndTrimmed() {
     const Volume kernel = prepare(record(gaussianBead({20.4, 41.7, 13.2}), 3000)).kernel;
     QCOMPARE_LT(offCentre(kernel), 0.05);
-    QCOMPARE_LT(errorOf(kernel, gaussianBead()), 0.06);
+    QCOMPARE_LT(kernelError(kernel, gaussianBead()), 0.06);
     QCOMPARE_LT(kernel.extent().x, 35);
   }
 
@@ -95,7 +96,7 @@ class PsfMeasuredTest : public QObject {
     for (const std::int64_t side : {11, 15, 21}) {
       for (const double sigma : {1, 2}) {
         const Volume truth = gaussianPsf({side, side, side}, {sigma, sigma, sigma});
-        QCOMPARE_LT(errorOf(prepare(record(truth, 2000)).kernel, truth), 0.08);
+        QCOMPARE_LT(kernelError(prepare(record(truth, 2000)).kernel, truth), 0.08);
       }
     }
   }
@@ -105,15 +106,15 @@ class PsfMeasuredTest : public QObject {
       const PreparedPsf prepared =
           prepare(changed(*model, [](Index3, double value) { return 1000 * value + 100; }));
       QVERIFY(mentions(prepared, "background of 100 "));
-      QCOMPARE_LT(errorOf(prepared.kernel, *model), 0.02);
+      QCOMPARE_LT(kernelError(prepared.kernel, *model), 0.02);
     }
   }
 
   void noiseCutOffAtZeroLeavesNoPedestal() {
     const Volume clipped = changed(record(confocal_, 3000, {.offset = 0}),
                                    [](Index3, double value) { return std::max(value, 0.0); });
-    QCOMPARE_GT(errorOf(normalisePsf(clipped).kernel, confocal_), 0.7);
-    QCOMPARE_LT(errorOf(prepare(clipped).kernel, confocal_), 0.12);
+    QCOMPARE_GT(kernelError(normalisePsf(clipped).kernel, confocal_), 0.7);
+    QCOMPARE_LT(kernelError(prepare(clipped).kernel, confocal_), 0.12);
   }
 
   void strayPhotonsLeaveNoPedestal() {
@@ -128,7 +129,7 @@ class PsfMeasuredTest : public QObject {
     const Volume uneven = changed(record(confocal_, 3000), [](Index3 at, double value) {
       return value + 0.4 * at.x - 0.2 * at.y + 20 * std::exp(-at.z / 6.0);
     });
-    QCOMPARE_LT(errorOf(prepare(uneven).kernel, confocal_), 0.12);
+    QCOMPARE_LT(kernelError(prepare(uneven).kernel, confocal_), 0.12);
   }
 
   void hotPixelsAreNotTakenForTheBead() {
@@ -137,12 +138,12 @@ class PsfMeasuredTest : public QObject {
     });
     const PreparedPsf prepared = prepare(hot);
     QVERIFY(mentions(prepared, "32 in all") && !warns(prepared));
-    QCOMPARE_LT(errorOf(prepared.kernel, confocal_), 0.1);
+    QCOMPARE_LT(kernelError(prepared.kernel, confocal_), 0.1);
   }
 
   void aCoarselySampledBeadIsNotTakenForAHotPixel() {
     const Volume truth = gaussianPsf(kField, {0.4, 0.4, 0.5});
-    QCOMPARE_LT(errorOf(prepare(record(truth, 20000)).kernel, truth), 0.03);
+    QCOMPARE_LT(kernelError(prepare(record(truth, 20000)).kernel, truth), 0.03);
   }
 
   void aSecondBeadIsPointedOut() {
@@ -155,7 +156,7 @@ class PsfMeasuredTest : public QObject {
     };
     const PreparedPsf apart = withNeighbourAt(52);
     QVERIFY(warnsOf(apart, "X 52, Y 32, Z 15. That one was left out"));
-    QCOMPARE_LT(errorOf(apart.kernel, gaussianBead()), 0.06);
+    QCOMPARE_LT(kernelError(apart.kernel, gaussianBead()), 0.06);
     QVERIFY(warnsOf(withNeighbourAt(28), "both were kept"));
   }
 
@@ -167,9 +168,8 @@ class PsfMeasuredTest : public QObject {
 
   void noiseAloneIsRefused() {
     for (const Camera& camera : {Camera{}, {.offset = 0}, {0, 0, 0, 0.02}}) {
-      QVERIFY(refusalOf([&] {
-                prepare(record(confocal_, 0, camera));
-              }).starts_with("The PSF is empty"));
+      QVERIFY(
+          errorOf([&] { prepare(record(confocal_, 0, camera)); }).starts_with("The PSF is empty"));
     }
   }
 };

@@ -67,7 +67,7 @@ PreparedPsf prepare(const Volume& psf, Index3 stackExtent) {
   return preparePsf(calibrated, stackExtent, size);
 }
 
-double errorOf(const Volume& kernel, const Volume& truth) {
+double kernelError(const Volume& kernel, const Volume& truth) {
   Index3 extent;
   for (const int axis : kAxes) {
     extent[axis] = std::max(kernel.extent()[axis], truth.extent()[axis]);
@@ -108,15 +108,6 @@ bool warnsOf(const PreparedPsf& prepared, std::string_view words) {
 
 bool warns(const PreparedPsf& prepared) {
   return std::ranges::any_of(prepared.notes, &Note::warning);
-}
-
-std::string refusalOf(const std::function<void()>& work) {
-  try {
-    work();
-  } catch (const Error& error) {
-    return error.what();
-  }
-  return {};
 }
 
 }  // namespace limpid::test

@@ -22,7 +22,7 @@ Volume changed(const Volume& volume, const std::function<double(Index3, double)>
 PreparedPsf prepare(const Volume& psf, Index3 stackExtent = kLargeStack);
 
 /// The relative L2 error against `truth` at unit sum, with their middle voxels aligned.
-double errorOf(const Volume& kernel, const Volume& truth);
+double kernelError(const Volume& kernel, const Volume& truth);
 
 /// How far the centroid lies from index n / 2, in voxels.
 double offCentre(const Volume& kernel);
@@ -33,8 +33,5 @@ double widthOf(const Volume& kernel, int axis);
 bool mentions(const PreparedPsf& prepared, std::string_view words);
 bool warnsOf(const PreparedPsf& prepared, std::string_view words);
 bool warns(const PreparedPsf& prepared);
-
-/// The message of the Error that `work` throws; empty if it throws none.
-std::string refusalOf(const std::function<void()>& work);
 
 }  // namespace limpid::test

@@ -1,3 +1,10 @@
-limpid_add_library(test_support SOURCES volumes.cpp shared_files.cpp PUBLIC limpid_image)
+limpid_add_library(test_support
+  SOURCES files.cpp shared_files.cpp volumes.cpp
+  PUBLIC limpid_image Qt6::Test)
 set_source_files_properties(shared_files.cpp PROPERTIES
   COMPILE_DEFINITIONS LIMPID_SHARED_FOLDER="${PROJECT_SOURCE_DIR}/../shared")
+
+limpid_add_library(test_solving SOURCES oracle.cpp solving.cpp PUBLIC limpid_test_support limpid_job)
+if(LIMPID_CUDA)
+  add_dependencies(limpid_test_solving limpid_gpu)
+endif()

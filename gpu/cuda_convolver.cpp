@@ -1,0 +1,119 @@
+#include "gpu/cuda_convolver.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "core/base/parallel.h"
+#include "gpu/volume_kernels.h"
+
+namespace limpid::gpu {
+namespace {
+
+constexpr std::int64_t kChunkBytes = std::int64_t{32} << 20;
+
+/// Copies rows of `rowBytes` to rows of `pitch`, with zeros between. One thread cannot keep up with
+/// the bus.
+void copyRows(const std::byte* from, std::int64_t rowBytes, std::byte* to, std::int64_t pitch,
+              std::int64_t rows) {
+  const std::int64_t share = std::max<std::int64_t>(kChunkBytes / 8 / pitch, 1);
+  parallelFor((rows + share - 1) / share, [&](std::int64_t part) {
+    for (std::int64_t row = part * share; row < std::min(rows, (part + 1) * share); ++row) {
+      std::memcpy(to + row * pitch, from + row * rowBytes, rowBytes);
+      std::memset(to + row * pitch + rowBytes, 0, pitch - rowBytes);
+    }
+  });
+}
+
+/// A volume's rows, divided into transfers.
+struct Chunks {
+  Chunks(Index3 extent, std::int64_t pitch)
+      : rows(extent.y * extent.z),
+        rowsEach(std::clamp<std::int64_t>(kChunkBytes / pitch, 1, rows)),
+        count((rows + rowsEach - 1) / rowsEach),
+        bytes(rowsEach * pitch) {}
+
+  std::int64_t firstRow(std::int64_t chunk) const { return chunk * rowsEach; }
+  std::int64_t rowsIn(std::int64_t chunk) const {
+    return std::min(rowsEach, rows - firstRow(chunk));
+  }
+
+  std::int64_t rows;
+  std::int64_t rowsEach;
+  std::int64_t count;
+  std::int64_t bytes;
+};
+
+}  // namespace
+
+CudaConvolver::CudaConvolver(int device, Index3 grid)
+    : stream_(device),
+      grid_(toInt3(grid)),
+      staging_{Staging{.idle = makeEvent()}, Staging{.idle = makeEvent()}} {}
+
+CudaConvolver::Staging& CudaConvolver::staging(std::int64_t chunk, std::int64_t bytes) {
+  Staging& buffer = staging_[chunk % 2];
+  check(cudaEventSynchronize(buffer.idle.get()), "transferring voxels");
+  if (buffer.bytes < bytes) {
+    buffer.memory = allocatePinned(bytes);
+    buffer.bytes = bytes;
+  }
+  return buffer;
+}
+
+Buffer CudaConvolver::upload(const Volume& volume, std::int64_t rowLength) {
+  const std::int64_t rowBytes = volume.extent().x * sampleBytes(volume.type());
+  const std::int64_t pitch = rowLength * sampleBytes(volume.type());
+  const Chunks chunks(volume.extent(), pitch);
+  Buffer buffer = allocate(chunks.rows * pitch);
+  for (std::int64_t chunk = 0; chunk < chunks.count; ++chunk) {
+    const Staging& stage = staging(chunk, chunks.bytes);
+    copyRows(&volume.bytes()[chunks.firstRow(chunk) * rowBytes], rowBytes,
+             static_cast<std::byte*>(stage.memory.get()), pitch, chunks.rowsIn(chunk));
+    check(cudaMemcpyAsync(buffer.get<std::byte>() + chunks.firstRow(chunk) * pitch,
+                          stage.memory.get(), chunks.rowsIn(chunk) * pitch, cudaMemcpyHostToDevice,
+                          stream_.get()),
+          "receiving voxels");
+    check(cudaEventRecord(stage.idle.get(), stream_.get()), "receiving voxels");
+  }
+  return buffer;
+}
+
+void CudaConvolver::download(const float* from, Index3 origin, float factor, Volume& part) {
+  const std::int64_t rowBytes = part.extent().x * std::int64_t{sizeof(float)};
+  const Chunks chunks(part.extent(), rowBytes);
+  for (std::int64_t chunk = 0; chunk <= chunks.count; ++chunk) {
+    if (chunk < chunks.count) {
+      const Staging& stage = staging(chunk, chunks.bytes);
+      gatherRows({.from = from + offsetOf(toInt3(origin), grid_),
+                  .grid = grid_,
+                  .extent = toInt3(part.extent()),
+                  .firstRow = chunks.firstRow(chunk),
+                  .rows = static_cast<int>(chunks.rowsIn(chunk)),
+                  .factor = factor,
+                  .to = static_cast<float*>(stage.memory.get())},
+                 stream_.get());
+      check(cudaEventRecord(stage.idle.get(), stream_.get()), "sending voxels");
+    }
+    if (const std::int64_t arrived = chunk - 1; arrived >= 0) {
+      copyRows(static_cast<const std::byte*>(staging(arrived, chunks.bytes).memory.get()), rowBytes,
+               &part.bytes()[chunks.firstRow(arrived) * rowBytes], rowBytes,
+               chunks.rowsIn(arrived));
+    }
+  }
+}
+
+Fraction<double> CudaConvolver::download(const Fraction<double>* sums) {
+  Fraction<double> values;
+  check(cudaMemcpyAsync(&values, sums, sizeof(values), cudaMemcpyDeviceToHost, stream_.get()),
+        "computing");
+  stream_.wait();
+  return values;
+}
+
+void CudaConvolver::clearSums(const Pass& pass) const {
+  if (pass.sums != nullptr) {
+    check(cudaMemsetAsync(pass.sums, 0, sizeof(*pass.sums), stream_.get()), "computing");
+  }
+}
+
+}  // namespace limpid::gpu

@@ -1,0 +1,64 @@
+#include "gpu/cufft_convolver.h"
+
+#include <utility>
+
+#include "gpu/cuda_convolver.h"
+#include "gpu/cufft_plans.h"
+#include "gpu/step_kernels.h"
+#include "gpu/volume_kernels.h"
+
+namespace limpid::gpu {
+namespace {
+
+/// Between passes the signal is its whole spectrum.
+class CufftConvolver : public CudaConvolver {
+ public:
+  CufftConvolver(int device, Index3 grid, const Volume& kernel, Index3 centre)
+      : CudaConvolver(device, grid),
+        frequencies_(CufftPlans::frequencies(grid)),
+        signal_(allocate(CufftPlans::spectrumBytes(grid))),
+        otf_(allocate(CufftPlans::spectrumBytes(grid))),
+        plans_(grid, stream()) {
+    const Buffer taps = upload(kernel, kernel.extent().x);
+    const steps::PlaceKernel place{.grid = toInt3(grid),
+                                   .kernel = taps.get(),
+                                   .extent = toInt3(kernel.extent()),
+                                   .centre = toInt3(centre),
+                                   .gain = 1 / static_cast<float>(voxelCount(grid))};
+    run({.step = place, .rows = {place.grid.y, place.grid.z}});
+    std::swap(signal_, otf_);
+  }
+
+  void run(const Pass& pass) final {
+    clearSums(pass);
+    if (pass.input != Pass::Input::None) {
+      multiplySpectra(signal_.get<float2>(), otf_.get<float2>(), frequencies_,
+                      pass.input == Pass::Input::BackProjected, stream().get());
+      plans_.inverse(signal_.get<float2>(), signal_.get());
+    }
+    runStep(pass, {signal_.get(), grid(), 2 * (grid().x / 2 + 1)},
+            pass.feedsNextPass ? Rows{grid().y, grid().z} : pass.rows, stream().get());
+    if (pass.feedsNextPass) {
+      plans_.forward(signal_.get(), signal_.get<float2>());
+    }
+  }
+
+ private:
+  std::int64_t frequencies_;
+  Buffer signal_;
+  Buffer otf_;
+  CufftPlans plans_;
+};
+
+}  // namespace
+
+std::unique_ptr<Convolver> makeCufftConvolver(int device, Index3 grid, const Volume& kernel,
+                                              Index3 centre) {
+  return std::make_unique<CufftConvolver>(device, grid, kernel, centre);
+}
+
+std::int64_t cufftConvolverBytes(Index3 grid) {
+  return 3 * CufftPlans::spectrumBytes(grid);
+}
+
+}  // namespace limpid::gpu

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/solve/convolver.h"
+
+namespace limpid::gpu {
+
+/// For any grid: cuFFT's transforms, with one kernel for the OTF and one for the step between them.
+std::unique_ptr<Convolver> makeCufftConvolver(int device, Index3 grid, const Volume& kernel,
+                                              Index3 centre);
+
+/// Counts on a work area as large as the spectrum. Sizes with a large prime factor take more.
+std::int64_t cufftConvolverBytes(Index3 grid);
+
+}  // namespace limpid::gpu

@@ -1,0 +1,40 @@
+#include "gpu/fused/fused_convolver.h"
+
+#include "gpu/cuda_convolver.h"
+#include "gpu/fused/kernels.h"
+#include "gpu/fused/pipeline.h"
+#include "gpu/step_kernels.h"
+
+namespace limpid::gpu {
+namespace {
+
+class FusedConvolver final : public CudaConvolver, private fused::Launcher {
+ public:
+  FusedConvolver(int device, Index3 grid, const Volume& kernel, Index3 centre)
+      : CudaConvolver(device, grid), pipeline_(*this, *this, grid, kernel, centre) {}
+
+  void run(const Pass& pass) override {
+    clearSums(pass);
+    pipeline_.run(pass);
+  }
+
+ private:
+  void launch(const fused::RowJob& job) override { launchFused(job, stream().get()); }
+  void launch(const fused::ColumnJob& job) override { launchFused(job, stream().get()); }
+  void launch(const fused::DepthJob& job) override { launchFused(job, stream().get()); }
+
+  void launchStep(const Pass& pass, float* voxels) override {
+    runStep(pass, {voxels, grid(), grid().x}, pass.rows, stream().get());
+  }
+
+  fused::Pipeline pipeline_;
+};
+
+}  // namespace
+
+std::unique_ptr<Convolver> makeFusedConvolver(int device, Index3 grid, const Volume& kernel,
+                                              Index3 centre) {
+  return std::make_unique<FusedConvolver>(device, grid, kernel, centre);
+}
+
+}  // namespace limpid::gpu

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/solve/convolver.h"
+
+namespace limpid::gpu {
+
+/// For open boundaries on a grid from fused::smallestGrid(): the FFT stages run inside our own
+/// kernels, merged with the OTF and the steps.
+std::unique_ptr<Convolver> makeFusedConvolver(int device, Index3 grid, const Volume& kernel,
+                                              Index3 centre);
+
+}  // namespace limpid::gpu

@@ -1,0 +1,50 @@
+#pragma once
+
+// What each fused kernel is asked to do. The spectrum is [z][y][grid.x / 2] and changes in place.
+
+#include "core/solve/convolver.h"
+#include "gpu/fused/butterflies.h"
+
+namespace limpid::fused {
+
+struct Lines {
+  Complex* spectrum = nullptr;
+  const Complex* twiddles = nullptr;
+  Int3 grid;
+};
+
+/// Along x: inverse, a step, forward. The steps of an iteration are fused in; any other runs on
+/// real rows, between ToVoxels and FromVoxels.
+struct RowJob {
+  enum class Mode { Ratio, Update, RegularisedUpdate, ToVoxels, FromVoxels };
+
+  Lines lines;
+  Rows rows;
+  Mode mode = Mode::ToVoxels;
+  steps::Ratio ratio;
+  steps::Update<steps::NoPenalty> update;
+  steps::Update<GradientPenalty> regularisedUpdate;
+  Fraction<double>* sums = nullptr;
+};
+
+/// Along y, on the first `rows.z` planes. Rows beyond `rows.y` are zero going forward, and dropped
+/// coming back.
+struct ColumnJob {
+  Lines lines;
+  Rows rows;
+  bool inverse = false;
+};
+
+/// Along z: forward, times the OTF, inverse. A PSF has few planes, so transforming them again here
+/// costs less than reading a whole OTF would.
+struct DepthJob {
+  Lines lines;
+  int planesIn = 0;
+  int planesOut = 0;
+  const Complex* kernel = nullptr;  ///< Its planes, transformed along x and y.
+  int kernelPlanes = 0;
+  int kernelCentre = 0;
+  bool adjoint = false;
+};
+
+}  // namespace limpid::fused

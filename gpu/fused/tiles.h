@@ -1,0 +1,91 @@
+#pragma once
+
+// The lengths that have fused kernels, and how a block is shaped for each. Every entry costs
+// seconds of compiling, and padding up to the next one costs little at run time, so the lists are
+// short. They favour a camera's usual widths plus a PSF.
+
+#include <algorithm>
+
+#include "gpu/fused/stages.h"
+
+namespace limpid::fused {
+
+template <class RadixList, int LineCount, bool Columns, int Threads, int Copies = 1>
+struct Tile {
+  using Size = RadixList;
+  static constexpr int kLines = LineCount;
+  static constexpr bool kColumns = Columns;
+  static constexpr int kThreads = Threads;
+  static constexpr int kSharedBytes = Copies * kLines * Size::kPaddedLength * int{sizeof(Complex)};
+
+  /// Along its axis of the grid.
+  static constexpr int kVoxels = Columns ? Size::kLength : 2 * Size::kLength;
+};
+
+template <class... Tiles>
+struct TileList {
+  template <class Visitor>
+  static void forEach(const Visitor& visit) {
+    (visit(Tiles()), ...);
+  }
+
+  /// Calls `visit` with the tile for `voxels`.
+  template <class Visitor>
+  static void choose(std::int64_t voxels, const Visitor& visit) {
+    forEach([&](auto tile) { tile.kVoxels == voxels ? visit(tile) : void(); });
+  }
+};
+
+/// Enough whole warps for `butterflies`, in as few rounds as `most` threads allow.
+constexpr int threadsFor(int butterflies, int most) {
+  const int rounds = (butterflies + most - 1) / most;
+  return ((butterflies + rounds - 1) / rounds + 31) / 32 * 32;
+}
+
+// A last radix of 16 keeps a row's shared memory free of bank conflicts.
+template <int... Radix>
+struct RowsOf {
+  using Size = Radices<Radix..., 16>;
+  static constexpr int kLines = std::max(2304 / Size::kLength, 2);
+  using Type = Tile<Size, kLines, false, threadsFor(kLines* Size::kLength / 16, 256)>;
+};
+
+// Wide tiles read whole cache lines; narrow ones leave room for several blocks on a multiprocessor.
+template <int... Radix>
+struct ColumnsOf {
+  using Size = Radices<Radix...>;
+  static constexpr int kLines = Size::kLength <= 576 ? 16 : Size::kLength <= 1536 ? 8 : 4;
+  using Type =
+      Tile<Size, kLines, true, threadsFor(kLines* Size::kLength / std::max({Radix...}), 576)>;
+};
+
+template <int... Radix>
+struct DepthOf {
+  using Size = Radices<Radix...>;
+  static constexpr int kLines = Size::kLength <= 320 ? 16 : Size::kLength <= 512 ? 8 : 4;
+  using Type =
+      Tile<Size, kLines, true, threadsFor(kLines* Size::kLength / std::max({Radix...}), 320), 2>;
+};
+
+template <int... Radix>
+using X = typename RowsOf<Radix...>::Type;
+template <int... Radix>
+using Y = typename ColumnsOf<Radix...>::Type;
+template <int... Radix>
+using Z = typename DepthOf<Radix...>::Type;
+
+// 128, 192, 256, 320, 384, 512, 576, 768, 1024, 1152, 1280, 1536, 2048, 2240, 2560. Each half of a
+// row fills whole cache lines: at 1120, where it does not, the update is a third slower.
+using RowTiles = TileList<X<4>, X<6>, X<8>, X<10>, X<12>, X<16>, X<3, 6>, X<4, 6>, X<4, 8>, X<6, 6>,
+                          X<5, 8>, X<6, 8>, X<8, 8>, X<7, 10>, X<8, 10>>;
+
+// The same, with 1120 for 1152.
+using ColumnTiles = TileList<Y<16, 8>, Y<16, 12>, Y<16, 16>, Y<20, 16>, Y<8, 6, 8>, Y<8, 8, 8>,
+                             Y<12, 6, 8>, Y<12, 8, 8>, Y<16, 8, 8>, Y<14, 10, 8>, Y<16, 10, 8>,
+                             Y<16, 12, 8>, Y<16, 16, 8>, Y<16, 14, 10>, Y<16, 16, 10>>;
+
+// 32, 64, 96, 128, 160, 192, 256, 320, 512, 768, 1024
+using DepthTiles = TileList<Z<8, 4>, Z<8, 8>, Z<12, 8>, Z<16, 8>, Z<16, 10>, Z<16, 12>, Z<16, 16>,
+                            Z<20, 16>, Z<8, 8, 8>, Z<12, 8, 8>, Z<16, 8, 8>>;
+
+}  // namespace limpid::fused

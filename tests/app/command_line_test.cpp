@@ -1,0 +1,211 @@
+// Runs the real program.
+
+#include "core/job/command_line.h"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <QProcess>
+#include <QTest>
+
+#include "core/base/platform.h"
+#include "core/base/text.h"
+#include "core/job/recipe_file.h"
+#include "tests/support/files.h"
+#include "tests/support/oracle.h"
+#include "tests/support/stack_files.h"
+#include "tests/support/volumes.h"
+
+namespace limpid::test {
+
+class CommandLineTest : public QObject {
+  Q_OBJECT
+
+  struct Outcome {
+    int status = -1;
+    QByteArray output;
+    std::string messages;
+  };
+
+  std::optional<ScratchFolder> folder_;
+  const Volume stack_ = spottedStack({23, 17, 7});
+  const Volume psf_ = lopsidedPsf({5, 4, 3});
+
+  std::filesystem::path file(std::string_view name) const { return *folder_ / name; }
+
+  /// In a shell, in the scratch folder, with no GPU in sight.
+  void start(QProcess& shell, const QString& script) const {
+    auto environment = QProcessEnvironment::systemEnvironment();
+    const auto programs = QString::fromStdString(pathToText(programFolder() / "../bin"));
+    environment.insert("PATH", programs + ':' + environment.value("PATH"));
+    environment.insert("CUDA_VISIBLE_DEVICES", "");
+    shell.setProcessEnvironment(environment);
+    shell.setWorkingDirectory(QString::fromStdString(pathToText(file(""))));
+    shell.start("sh", {"-c", script});
+  }
+
+  Outcome run(const QString& script) const {
+    QProcess shell;
+    start(shell, script);
+    shell.waitForFinished(-1);
+    return {shell.exitStatus() == QProcess::NormalExit ? shell.exitCode() : -1,
+            shell.readAllStandardOutput(), shell.readAllStandardError().toStdString()};
+  }
+
+ private slots:
+  void init() {
+    folder_.emplace();
+    writeVolume(file("in.tif"), stack_);
+    writeVolume(file("psf.tif"), psf_);
+  }
+
+  void deconvolvesAndRecordsHow() {
+    const Outcome outcome =
+        run("limpid deconvolve --psf psf.tif in.tif --psf-as-is --iterations 7 --background 4 --tv "
+            "0.01 --pnorm 0.8:0.002 --acceleration none --voxel-size 0.1,0.12,0.3 -o out.tif");
+    QCOMPARE(outcome.status, 0);
+    QCOMPARE(outcome.output, "");
+    VERIFY_CONTAINS(outcome.messages, "Background: 4 counts");
+    VERIFY_CONTAINS(outcome.messages, "100 %");
+    const Problem problem{
+        .data = stack_,
+        .psf = psf_,
+        .settings = {Acceleration::None, Boundary::Open, {{1, 0.01}, {0.8, 0.002}}},
+        .background = 4,
+        .iterations = 7};
+    QCOMPARE_LT(relativeError(readChannel(file("out.tif")), solveWithOracle(problem)), 1e-4);
+
+    const auto info = QJsonDocument::fromJson(run("limpid info out.tif --json").output);
+    QCOMPARE(info["shape_tczyx"].toArray(), QJsonArray({1, 1, 7, 17, 23}));
+    QCOMPARE(info["dtype"], "float32");
+    QCOMPARE(info["voxel_um"]["y"].toDouble(), 0.12);
+    QCOMPARE(info["recipe"]["run"]["frames"][0]["background"], 4);
+  }
+
+  void aResultServesAsARecipeAndFlagsOverrideIt() {
+    QCOMPARE(run("limpid deconvolve in.tif --psf psf.tif --psf-as-is --tv 0.01 --region "
+                 "1:9,2:9,0:4 -o a.tif &&"
+                 "limpid deconvolve in.tif --recipe a.tif -o b.tif && cmp a.tif b.tif &&"
+                 "limpid deconvolve in.tif --recipe a.tif --no-psf-as-is --pnorm 2:1 --region all "
+                 "-o c.tif")
+                 .status,
+             0);
+    QCOMPARE(readChannel(file("a.tif")).extent(), (Index3{8, 7, 4}));
+    const Recipe overridden = loadRecipe(file("c.tif"));
+    QVERIFY((overridden == Recipe{.psfs = overridden.psfs, .solver = {.regularisers = {{2, 1}}}}));
+  }
+
+  void aCopiedCommandLineRunsItsRecipe() {
+    const Recipe recipe{{writeVolume(file("it's a \"Δ\" $(PSF).tif"), psf_)},
+                        true,
+                        3,
+                        {1.0 / 3},
+                        {Acceleration::Biggs, Boundary::Periodic, {{1, 1e-5}, {0.7, 0.1}}, true},
+                        {{}, {}, 0.25},
+                        Box{{1, 2, 0}, {4, 6, 3}}};
+    QCOMPARE(run(QString::fromStdString(commandLineFor(recipe, "in.tif", "-a b.tif"))).status, 0);
+    QVERIFY(loadRecipe(file("-a b.tif")) == recipe);
+  }
+
+  void convertKeepsVoxelsAndType() {
+    QCOMPARE(run("limpid convert in.tif -o copy.tif").status, 0);
+    QVERIFY(std::ranges::equal(readChannel(file("copy.tif")).bytes(), stack_.bytes()));
+    VERIFY_CONTAINS(run("limpid info copy.tif").output.toStdString(), "0.1 x 0.1 x 0.3 um");
+  }
+
+  void failsClearlyAndWritesNothing_data() {
+    QTest::addColumn<QString>("command");
+    QTest::addColumn<int>("status");
+    QTest::addColumn<QString>("cause");
+    const auto row = [](const QString& command, int status, const QString& cause) {
+      QTest::newRow(qPrintable(command)) << command << status << cause;
+    };
+    const QString job = "limpid deconvolve in.tif --psf psf.tif -o out.tif ";
+    row("limpid deconvolve absent.tif --psf psf.tif -o out.tif", 1, "absent.tif");
+    row("limpid deconvolve cut.tif --psf psf.tif -o out.tif", 1, "cut off");
+    row("limpid deconvolve text.tif --psf psf.tif -o out.tif", 1, "not a TIFF");
+    row("limpid deconvolve in.tif --psf empty.tif -o out.tif", 1, "empty.tif");
+    row("limpid deconvolve in.tif --psf psf.tif -o text.tif", 1, "--overwrite");
+    row("limpid deconvolve in.tif --psf psf.tif -o ./in.tif --overwrite", 1, "also an input");
+    row("limpid deconvolve in.tif --psf psf.tif -o nowhere/out.tif", 1, "nowhere");
+    row("ulimit -f 8; " + job, 1, "out.tif");
+    row(job + "--device cuda", 1, "No GPU can be used");
+    row(job + "--memory 10K", 1, "is allowed");
+    row(job + "--recipe in.tif", 1, "carries no recipe");
+    row("limpid deconvolve in.tif -o out.tif", 2, "--psf");
+    row(job + "--iterations 0", 2, "iterations must be from 1");
+    row(job + "--iterations 2.5", 2, "whole number");
+    row(job + "--tv -1", 2, "weight must be from 0");
+    row(job + "--tv nan", 2, "weight must be from 0");
+    row(job + "--tv 0,01", 2, "such as 0.5");
+    row(job + "--pnorm 2.5:1", 2, "p must be from");
+    row(job + "--pnorm 0.8", 2, "P:WEIGHT");
+    row(job + "--background 1 --background 2", 2, "2 backgrounds");
+    row(job + "--voxel-size 0,1,1", 2, "voxel-size must be from");
+    row(job + "--region 0:24,0:5,0:5", 2, "reaches outside");
+    row(job + "--boundary mirror", 2, "open or periodic");
+    row(job + "--device gpu", 2, "cuda:N");
+    row(job + "--memory lots", 2, "--memory");
+    row(job + "--sharpen", 2, "--sharpen");
+    row("limpid bench --grid 0,4,4", 2, "--grid");
+    row("limpid bench --grid 90000,90000,900", 1, "of memory");
+    row("limpid", 2, "deconvolve");
+  }
+
+  void failsClearlyAndWritesNothing() {
+    QFETCH(const QString, command);
+    QFETCH(const int, status);
+    QFETCH(const QString, cause);
+    const std::string input = readBytes(file("in.tif"));
+    writeBytes(file("cut.tif"), input.substr(0, input.size() * 2 / 3));
+    writeBytes(file("text.tif"), "Notes from Tuesday at the confocal");
+    writeVolume(file("empty.tif"), makeVolume({5, 5, 5}, [](Index3) { return 0; }));
+    const std::int64_t files = folder_->fileCount();
+
+    const Outcome outcome = run(command);
+    VERIFY_CONTAINS(outcome.messages, cause.toStdString());
+    QCOMPARE(outcome.status, status);
+    QCOMPARE(folder_->fileCount(), files);
+    QVERIFY(readBytes(file("in.tif")) == input);
+  }
+
+  void ctrlCKeepsTheOldResult() {
+    writeBytes(file("out.tif"), "earlier");
+    QProcess shell;
+    shell.setReadChannel(QProcess::StandardError);
+    start(shell,
+          "exec limpid deconvolve in.tif --psf psf.tif --iterations 100000 -o out.tif --overwrite");
+    QVERIFY(shell.waitForReadyRead());
+    run(QString("kill -INT %1").arg(shell.processId()));
+    QVERIFY(shell.waitForFinished());
+    QCOMPARE(shell.exitCode(), 1);
+    VERIFY_CONTAINS(shell.readAllStandardError().toStdString(), "Interrupted");
+    QCOMPARE(readBytes(file("out.tif")), "earlier");
+    QCOMPARE(folder_->fileCount(), 3);
+  }
+
+  void worksWithoutAGpuOrItsModule() {
+    const auto devices = QJsonDocument::fromJson(run("limpid devices --json").output);
+    QCOMPARE(devices["devices"][0]["id"], "cpu");
+    QVERIFY(devices["why_no_gpu"].isString());
+
+    const Outcome broken =
+        run("mkdir -p bin lib/limpid && cp \"$(command -v limpid)\" bin && echo > "
+            "lib/limpid/limpid-cuda.so &&"
+            "bin/limpid devices && bin/limpid deconvolve in.tif --psf psf.tif -o out.tif");
+    QCOMPARE(broken.status, 0);
+    VERIFY_CONTAINS(broken.output.toStdString(), "does not load");
+  }
+
+  void benchReportsEachVariantBesideACopy() {
+    const auto report = QJsonDocument::fromJson(run("limpid bench --grid 32,32,8 --json").output);
+    QCOMPARE(report["iterations"].toObject().keys(), QStringList({"momentum", "pnorm", "tv"}));
+    QCOMPARE(report["iterations"]["tv"]["grid_xyz"].toArray(), QJsonArray({32, 32, 8}));
+    QCOMPARE(report["baselines"]["copy"]["copies"], 1);
+  }
+};
+
+}  // namespace limpid::test
+
+QTEST_APPLESS_MAIN(limpid::test::CommandLineTest)
+#include "command_line_test.moc"

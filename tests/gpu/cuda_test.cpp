@@ -1,0 +1,81 @@
+#include <algorithm>
+
+#include "gpu/fused/tiles.h"
+#include "tests/support/solving.h"
+#include "tests/support/test_device.h"
+#include "tests/support/volumes.h"
+
+namespace limpid::test {
+
+class CudaTest : public QObject {
+  Q_OBJECT
+
+  std::shared_ptr<const Backend> backend_;
+
+ private slots:
+  void initTestCase() { openDeviceOrSkip(backend_, "cuda"); }
+
+  void everyFusedLengthAgreesWithCufft_data() {
+    QTest::addColumn<Index3>("grid");
+    const auto along = [](int axis) {
+      return [axis](auto tile) {
+        Index3 grid{128, 128, 32};
+        grid[axis] = tile.kVoxels;
+        QTest::addRow("%c %d", "xyz"[axis], tile.kVoxels) << grid;
+      };
+    };
+    fused::RowTiles::forEach(along(0));
+    fused::ColumnTiles::forEach(along(1));
+    fused::DepthTiles::forEach(along(2));
+  }
+
+  void everyFusedLengthAgreesWithCufft() {
+    QFETCH(const Index3, grid);
+    const Transform fused{grid, true};
+    if (backend_->fastestTransform(grid) != fused) {
+      QSKIP("This GPU has too little shared memory for this length.");
+    }
+    // The sanitizers take a hundred times as long, and need to see each kernel only once.
+    const bool brief = qEnvironmentVariableIsSet("LIMPID_TEST_BRIEF");
+    const Volume psf = lopsidedPsf({9, 6, 5});
+    Index3 extent = grid - psf.extent();
+    extent.z = grid.z == 32 ? 3 : extent.z;
+    const Volume data = spottedStack(extent);
+    for (const double weight : {0.0, 0.01}) {
+      const Problem problem{data, psf, {.regularisers = {{1, weight}}}, 10, {}, brief ? 1 : 20};
+      QCOMPARE_LT(relativeError(solve(*backend_, problem, fused),
+                                solve(*backend_, problem, Transform{grid, false})),
+                  1e-4);
+    }
+  }
+
+  void volumesLargerThanOneTransferArriveWhole() {
+    const Index3 grid{500, 301, 130};
+    const Volume volume = randomVolume(grid, 3);
+    const auto convolver = backend_->makeConvolver({grid}, lopsidedPsf({1, 1, 1}), {});
+    const Buffer voxels = convolver->upload(volume, grid.x);
+    for (const Box& box : {Box{{1, 2, 3}, {498, 297, 125}}, sliceOf(wholeBox(grid), 0, 77)}) {
+      Volume part(box.extent);
+      convolver->download(voxels.get(), box.origin, 1, part);
+      QVERIFY(std::ranges::equal(part.bytes(), crop(volume, box).bytes()));
+    }
+  }
+
+  void failedAllocationIsAnErrorThatLeavesTheDeviceUsable() {
+    const Volume data = spottedStack({200, 200, 100});
+    const Volume psf = lopsidedPsf({5, 5, 5});
+    const Volume expected = solve(*backend_, {.data = data, .psf = psf, .iterations = 2});
+    {
+      const auto other = backend_->makeConvolver({{16, 16, 16}}, psf, {});
+      const Buffer nearlyAll = other->allocate(backend_->freeBytes() - (40 << 20));
+      QVERIFY_THROWS_EXCEPTION(OutOfMemory, solve(*backend_, {data, psf}));
+    }
+    QCOMPARE(relativeError(solve(*backend_, {.data = data, .psf = psf, .iterations = 2}), expected),
+             0.0);
+  }
+};
+
+}  // namespace limpid::test
+
+QTEST_APPLESS_MAIN(limpid::test::CudaTest)
+#include "cuda_test.moc"

@@ -1,0 +1,88 @@
+// The arithmetic and indexing of the fused GPU kernels, without a GPU.
+
+#include <QTest>
+#include <complex>
+
+#include "core/cpu/cpu_backend.h"
+#include "gpu/fused/butterflies.h"
+#include "gpu/fused/sizes.h"
+#include "tests/gpu/host_fused_backend.h"
+#include "tests/support/oracle.h"
+#include "tests/support/volumes.h"
+
+namespace limpid::test {
+namespace {
+
+/// The largest difference from the definition of the transform.
+template <int Sign, int N>
+double butterflyError() {
+  const Volume input = randomVolume({2, N, 1}, N);
+  fused::Complex values[N];
+  for (int j = 0; j < N; ++j) {
+    values[j] = {input[{0, j, 0}], input[{1, j, 0}]};
+  }
+  fused::transform<Sign>(values);
+  double worst = 0;
+  for (int k = 0; k < N; ++k) {
+    std::complex<double> error(-values[k].re, -values[k].im);
+    for (int j = 0; j < N; ++j) {
+      error += std::complex<double>(input[{0, j, 0}], input[{1, j, 0}]) *
+               std::polar(1.0, Sign * 2 * std::numbers::pi * j * k / N);
+    }
+    worst = std::max(worst, std::abs(error));
+  }
+  return worst;
+}
+
+template <int... N>
+double worstButterflyError() {
+  return std::max(
+      {butterflyError<fused::kForward, N>()..., butterflyError<fused::kInverse, N>()...});
+}
+
+}  // namespace
+
+class FusedTest : public QObject {
+  Q_OBJECT
+
+  std::unique_ptr<Backend> backend_ = makeHostFusedBackend();
+
+ private slots:
+  void butterfliesAreFourierTransforms() {
+    QCOMPARE_LT((worstButterflyError<3, 4, 5, 6, 7, 8, 10, 12, 14, 16, 20>()), 5e-6);
+  }
+
+  void agreesWithOracle() {
+    const Volume data = spottedStack({71, 13, 6});
+    const Volume psf = lopsidedPsf({6, 5, 4});
+    for (const SolverSettings& settings :
+         {SolverSettings{}, SolverSettings{Acceleration::Biggs, Boundary::Open, {{0.8, 0.01}}}}) {
+      const Problem problem{data, psf, settings};
+      QCOMPARE_LT(relativeError(solve(*backend_, problem), solveWithOracle(problem)), 1e-4);
+    }
+  }
+
+  void threeStagesAgreeWithFftw() {
+    const Volume psf = lopsidedPsf({6, 5, 4});
+    for (const Index3 extent : {Index3{570, 9, 5}, Index3{9, 379, 5}, Index3{9, 5, 508}}) {
+      const Volume data = spottedStack(extent);
+      const Problem problem{.data = data, .psf = psf, .iterations = 2};
+      QCOMPARE_LT(relativeError(solve(*backend_, problem), solve(*makeCpuBackend(), problem)),
+                  1e-5);
+    }
+  }
+
+  void gridsNeedTheirSharedMemory() {
+    constexpr int kHopper = 227 * 1024;
+    constexpr int kTuring = 64 * 1024;
+    QCOMPARE(fused::smallestGrid({1065, 1065, 287}, kHopper), (Index3{1152, 1120, 320}));
+    QCOMPARE(fused::smallestGrid({300, 300, 100}, kTuring), (Index3{320, 320, 128}));
+    QVERIFY(!fused::smallestGrid({300, 2500, 100}, kTuring));
+    QVERIFY(!fused::smallestGrid({5000, 300, 100}, kHopper));
+  }
+};
+
+}  // namespace limpid::test
+
+QTEST_APPLESS_MAIN(limpid::test::FusedTest)
+#include "fused_test.moc"

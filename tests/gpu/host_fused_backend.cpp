@@ -1,0 +1,113 @@
+#include "tests/gpu/host_fused_backend.h"
+
+#include <vector>
+
+#include "core/cpu/host_convolver.h"
+#include "core/cpu/row_steps.h"
+#include "gpu/fused/column_pass.h"
+#include "gpu/fused/pipeline.h"
+#include "gpu/fused/row_pass.h"
+#include "gpu/fused/sizes.h"
+#include "gpu/fused/tiles.h"
+
+namespace limpid::test {
+namespace {
+
+using namespace fused;
+
+class HostFusedConvolver final : public HostConvolver, private Launcher {
+ public:
+  HostFusedConvolver(Index3 grid, const Volume& kernel, Index3 centre)
+      : HostConvolver(grid), grid_(toInt3(grid)), pipeline_(*this, *this, grid, kernel, centre) {}
+
+  void run(const Pass& pass) override {
+    sums_ = {};
+    pipeline_.run(pass);
+    if (pass.sums != nullptr) {
+      *pass.sums = sums_;
+    }
+  }
+
+ private:
+  /// Calls `block(first, z, shared)` for each tile of `lines` lines in each of `planes`.
+  template <class Tile>
+  static void forEachBlock(int lines, int planes, const auto& block) {
+    std::vector<Complex> shared(Tile::kSharedBytes / sizeof(Complex));
+    for (int z = 0; z < planes; ++z) {
+      for (int first = 0; first < lines; first += Tile::kLines) {
+        block(first, z, SharedTile{shared.data()});
+      }
+    }
+  }
+
+  void add(Fraction<float> part) {
+    sums_.numerator += part.numerator;
+    sums_.denominator += part.denominator;
+  }
+
+  void launch(const RowJob& job) override {
+    TileList<X<4>, X<3, 6>>::choose(grid_.x, [&]<class Tile>(Tile) {
+      forEachBlock<Tile>(job.rows.y, job.rows.z, [&](int y, int z, SharedTile shared) {
+        add(rowPass<Tile>(job, {0, y, z}, shared));
+      });
+    });
+  }
+
+  void launch(const ColumnJob& job) override {
+    TileList<Y<16, 8>, Y<8, 6, 8>>::choose(grid_.y, [&]<class Tile>(Tile) {
+      forEachBlock<Tile>(grid_.x / 2, job.rows.z, [&](int column, int z, SharedTile shared) {
+        job.inverse ? columnPass<Tile, kInverse>(job, column, z, shared)
+                    : columnPass<Tile, kForward>(job, column, z, shared);
+      });
+    });
+  }
+
+  void launch(const DepthJob& job) override {
+    TileList<Z<8, 4>, Z<8, 8, 8>>::choose(grid_.z, [&]<class Tile>(Tile) {
+      forEachBlock<Tile>(grid_.x / 2 * grid_.y, 1, [&](int column, int, SharedTile shared) {
+        depthPass<Tile>(job, column, shared);
+      });
+    });
+  }
+
+  void launchStep(const Pass& pass, float* voxels) override {
+    forEachIndex({1, pass.rows.y, pass.rows.z}, [&](Index3 at) {
+      const std::span row(voxels + offsetOf(toInt3(at), grid_), grid_.x);
+      add(runStepOnRow(pass.step, row, static_cast<int>(at.y), static_cast<int>(at.z)));
+    });
+  }
+
+  Int3 grid_;
+  Fraction<double> sums_;
+  Pipeline pipeline_;
+};
+
+class HostFusedBackend : public Backend {
+ public:
+  std::string id() const override { return "fused"; }
+  std::string name() const override { return "Fused kernels on the CPU"; }
+  std::int64_t freeBytes() const override { return availableHostMemory(); }
+  double secondsPerIteration(const Transform&) const override { return 1; }
+  std::vector<Timing> timeBaselines(Index3) const override { return {}; }
+
+  Transform fastestTransform(Index3 smallest) const override {
+    return {smallestGrid(smallest, 1 << 20).value(), true};
+  }
+
+  std::int64_t convolverBytes(const Transform& transform, Index3 kernelExtent) const override {
+    return Pipeline::bytes(transform.grid, kernelExtent);
+  }
+
+  std::unique_ptr<Convolver> makeConvolver(const Transform& transform, const Volume& kernel,
+                                           Index3 centre) const override {
+    return std::make_unique<HostFusedConvolver>(transform.grid, kernel, centre);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> makeHostFusedBackend() {
+  return std::make_unique<HostFusedBackend>();
+}
+
+}  // namespace limpid::test

@@ -1,0 +1,163 @@
+#include "tests/support/oracle.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <vector>
+
+#include "tests/support/volumes.h"
+
+namespace limpid::test {
+namespace {
+
+using Vector = std::vector<double>;
+
+class Oracle {
+ public:
+  Oracle(const Problem& problem, double ceiling)
+      : problem_(problem), periodic_(problem.settings.boundary == Boundary::Periodic) {
+    const Index3 margin = periodic_ ? Index3() : problem.psf.extent();
+    unknowns_ = {Index3() - margin, problem.data.extent() + margin + margin};
+    forEachIndex(problem.data.extent(), [&](Index3 at) {
+      if (const double value = problem.data.valueAt(at); std::isfinite(value)) {
+        light_.push_back(std::max(value - problem.background, 0.0));
+        if (value < ceiling) {
+          addMeasurement(at, value);
+        }
+      }
+    });
+    sensitivity_ = adjoint(Vector(counts_.size(), 1));
+  }
+
+  Volume solve() const {
+    const double scale = std::reduce(light_.begin(), light_.end()) / std::ssize(light_);
+    Vector x(sensitivity_.size());
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      x[i] = seen(i) ? 1 : 0;
+    }
+    Vector previous = x;
+    Vector change(x.size());
+    Vector changeBefore(x.size());
+    for (int k = 0; k < problem_.iterations; ++k) {
+      const double momentum = momentumAt(k, change, changeBefore);
+      Vector v(x.size());
+      for (std::size_t i = 0; i < x.size(); ++i) {
+        v[i] = std::max(x[i] + momentum * (x[i] - previous[i]), x[i] / 10);
+      }
+      previous = x;
+      x = update(v, scale);
+      changeBefore = change;
+      std::ranges::transform(x, v, change.begin(), std::minus());
+    }
+    return makeVolume(problem_.data.extent(), [&](Index3 at) { return x[indexOf(at)] * scale; });
+  }
+
+ private:
+  struct Entry {
+    std::size_t row;
+    std::size_t column;
+    double value;
+  };
+
+  std::size_t indexOf(Index3 at) const {
+    for (const int axis : kAxes) {
+      at[axis] = wrapIndex(at[axis] - unknowns_.origin[axis], unknowns_.extent[axis]);
+    }
+    return linearIndex(at, unknowns_.extent);
+  }
+
+  bool seen(std::size_t index) const { return sensitivity_[index] > 1e-4; }
+
+  void addMeasurement(Index3 at, double value) {
+    const Index3 taps = problem_.psf.extent();
+    forEachIndex(taps, [&](Index3 tap) {
+      const Index3 source = at - tap + Index3{taps.x / 2, taps.y / 2, taps.z / 2};
+      blur_.push_back({counts_.size(), indexOf(source), problem_.psf[tap]});
+    });
+    counts_.push_back(std::max(value, 0.0));
+  }
+
+  Vector adjoint(const Vector& measured) const {
+    Vector result(voxelCount(unknowns_.extent));
+    for (const Entry& entry : blur_) {
+      result[entry.column] += entry.value * measured[entry.row];
+    }
+    return result;
+  }
+
+  double momentumAt(int k, const Vector& change, const Vector& changeBefore) const {
+    if (k < 2 || problem_.settings.acceleration == Acceleration::None) {
+      return 0;
+    }
+    if (problem_.settings.acceleration == Acceleration::Momentum) {
+      return (k - 1.0) / (k + 2.0);
+    }
+    const auto withBefore = [&](const Vector& other) {
+      return std::inner_product(other.begin(), other.end(), changeBefore.begin(), 0.0);
+    };
+    return std::clamp(withBefore(change) / withBefore(changeBefore), 0.0, 1.0);
+  }
+
+  Vector update(const Vector& v, double scale) const {
+    Vector ratio(counts_.size(), problem_.background / scale);
+    for (const Entry& entry : blur_) {
+      ratio[entry.row] += entry.value * v[entry.column];
+    }
+    for (std::size_t i = 0; i < ratio.size(); ++i) {
+      ratio[i] = counts_[i] / scale / std::max(ratio[i], 1e-6);
+    }
+    Vector x = adjoint(ratio);
+    Vector a(x.size());
+    Vector b = sensitivity_;
+    forEachIndex(unknowns_.extent, [&](Index3 at) { addEdges(at + unknowns_.origin, v, a, b); });
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      const double e = v[i] * x[i];
+      x[i] = !seen(i)    ? 0
+             : a[i] == 0 ? e / b[i]
+                         : (std::sqrt(b[i] * b[i] + 4 * a[i] * e) - b[i]) / (2 * a[i]);
+    }
+    return x;
+  }
+
+  void addEdges(Index3 at, const Vector& v, Vector& a, Vector& b) const {
+    const VoxelSize& size = problem_.voxelSize;
+    const std::size_t from = indexOf(at);
+    std::vector<std::pair<std::size_t, double>> edges;
+    double squaredLength = 0.01 * 0.01;
+    for (const int axis : kAxes) {
+      Index3 next = at;
+      ++next[axis];
+      if (const std::size_t to = indexOf(next); seen(from) && seen(to)) {
+        const double fineness = std::min({*size.x, *size.y, *size.z}) / *size[axis];
+        squaredLength += std::pow(fineness * (v[to] - v[from]), 2);
+        edges.emplace_back(to, fineness);
+      }
+    }
+    for (const PNorm& term : problem_.settings.regularisers) {
+      for (const auto& [to, fineness] : edges) {
+        const double w =
+            term.weight * fineness * fineness * std::pow(squaredLength, term.p / 2 - 1);
+        for (const std::size_t end : {from, to}) {
+          a[end] += 2 * w;
+          b[end] -= w * (v[from] + v[to]);
+        }
+      }
+    }
+  }
+
+  const Problem& problem_;
+  bool periodic_;
+  Box unknowns_;
+  std::vector<Entry> blur_;
+  Vector counts_;
+  Vector light_;
+  Vector sensitivity_;
+};
+
+}  // namespace
+
+Volume solveWithOracle(const Problem& problem, double ceiling) {
+  return Oracle(problem, ceiling).solve();
+}
+
+}  // namespace limpid::test

@@ -1,0 +1,76 @@
+#include "tests/support/solving.h"
+
+#include <cmath>
+#include <random>
+
+#include "tests/support/volumes.h"
+
+namespace limpid::test {
+
+Volume lopsidedPsf(Index3 extent, unsigned seed) {
+  const auto share = [&](double part) {
+    return Vector3{part * extent.x, part * extent.y, part * extent.z};
+  };
+  const Volume envelope = gaussianVolume(extent, share(0.35), share(0.3));
+  const Volume grain = randomVolume(extent, seed, 0.2, 1);
+  const Volume psf = makeVolume(extent, [&](Index3 at) { return envelope[at] * grain[at]; });
+  const double total = sum(psf);
+  return makeVolume(extent, [&](Index3 at) { return psf[at] / total; });
+}
+
+Volume spottedStack(Index3 extent, unsigned seed) {
+  std::mt19937 random(seed);
+  Volume stack(extent, SampleType::UInt16);
+  forEachIndex(extent, [&](Index3 at) {
+    const int light = 10 + (2 * at.x > extent.x ? 40 : 5) + (random() % 50 == 0 ? 600 : 0);
+    stack.voxels<std::uint16_t>()[linearIndex(at, extent)] =
+        std::poisson_distribution<>(light)(random);
+  });
+  return stack;
+}
+
+Volume blurDirectly(const Volume& truth, const Volume& psf) {
+  const Index3 centre{psf.extent().x / 2, psf.extent().y / 2, psf.extent().z / 2};
+  Volume blurred = makeVolume(truth.extent(), [](Index3) { return 0; });
+  forEachIndex(truth.extent(), [&](Index3 source) {
+    if (truth[source] != 0) {
+      forEachIndex(psf.extent(), [&](Index3 tap) {
+        if (const Index3 at = source + tap - centre; wholeBox(truth.extent()).contains(at)) {
+          blurred[at] += truth[source] * psf[tap];
+        }
+      });
+    }
+  });
+  return blurred;
+}
+
+Volume solve(const Backend& backend, const Problem& problem, std::optional<Transform> transform) {
+  Plan plan =
+      makePlan(backend, problem.data.extent(), problem.psf.extent(), problem.settings.boundary);
+  plan.transform = transform.value_or(plan.transform);
+  Workspace workspace(backend, plan, problem.psf);
+  workspace.setData(problem.data);
+  workspace.restart(problem.settings, measureLevels(problem.data, problem.background),
+                    problem.voxelSize);
+  while (workspace.iteration() < problem.iterations) {
+    workspace.iterate();
+  }
+  Volume result(problem.data.extent());
+  workspace.estimate({}, result);
+  return result;
+}
+
+Volume convolve(Convolver& convolver, const Volume& signal, Pass::Input direction) {
+  const Int3 grid = toInt3(signal.extent());
+  const Buffer voxels = convolver.upload(signal, grid.x);
+  convolver.run({.step = steps::Load{grid, voxels.get()}, .rows = {grid.y, grid.z}});
+  convolver.run({.input = direction,
+                 .step = steps::Store{grid, voxels.get()},
+                 .rows = {grid.y, grid.z},
+                 .feedsNextPass = false});
+  Volume result(signal.extent());
+  convolver.download(voxels.get(), {}, 1, result);
+  return result;
+}
+
+}  // namespace limpid::test
