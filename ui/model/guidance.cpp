@@ -1,0 +1,87 @@
+#include "ui/model/guidance.h"
+
+namespace limpid::ui {
+namespace {
+
+std::vector<Note> allNotes(const Session& session) {
+  Recipe recipe = session.recipe.value();
+  if (session.box.box() != wholeBox(session.stack().extent)) {
+    recipe.region = session.box.box();
+  }
+  const Frame frame = session.position.frame();
+  std::vector<Note> notes;
+  const auto add = [&](const std::vector<Note>& more) {
+    std::ranges::copy_if(more, std::back_inserter(notes),
+                         [&](const Note& note) { return std::ranges::count(notes, note) == 0; });
+  };
+  add(session.stack().notes);
+  add(session.inputs.problems());
+  add(describeRecipe(recipe, session.stack()));
+  if (!session.inputs.psfs().empty()) {
+    const PreparedPsf& psf = *session.inputs.psfs().at(frame.channel);
+    add(psf.notes);
+    add(describeSampling(psf.kernel));
+  }
+  if (const auto levels = session.inputs.levels(frame)) {
+    // The background's value is in its field already.
+    std::vector<Note> more = describeLevels(*levels, recipe, session.stack().extent);
+    std::erase_if(more,
+                  [](const Note& n) { return n.topic == Note::Topic::Background && !n.warning; });
+    add(more);
+  }
+  if (const QString& problem = session.preview.problem(); !problem.isEmpty()) {
+    add({{Note::Topic::Device, problem.toStdString(), true}});
+  }
+  return notes;
+}
+
+}  // namespace
+
+std::vector<Note> describeSampling(const Volume& kernel) {
+  // A Gaussian falls this far in one voxel when it is 1.3 voxels wide at half its height.
+  constexpr double kSteepest = 0.2;
+  const Index3 extent = kernel.extent();
+  const Index3 centre{extent.x / 2, extent.y / 2, extent.z / 2};
+  QStringList axes;
+  for (const int axis : kAxes) {
+    Index3 step;
+    step[axis] = 1;
+    if (extent[axis] >= 3 &&
+        std::max(kernel[centre - step], kernel[centre + step]) < kSteepest * kernel[centre]) {
+      axes << QChar('X' + axis);
+    }
+  }
+  if (axes.isEmpty()) {
+    return {};
+  }
+  const QString text = QObject::tr(
+      "Undersampled in %1: the PSF is about one voxel wide, so little can be sharpened there. "
+      "Record with smaller voxels.");
+  return {{Note::Topic::VoxelSize, text.arg(axes.join(", ")).toStdString(), true}};
+}
+
+std::vector<Note> jobWarnings(const Session& session) {
+  constexpr std::size_t kMost = 2;
+  std::vector<Note> notes;
+  if (session.stack().frameCount() > 1) {
+    std::ranges::copy_if(session.result.notes(), std::back_inserter(notes), [](const Note& note) {
+      return note.warning &&
+             (note.topic == Note::Topic::Stack || note.topic == Note::Topic::Background);
+    });
+  }
+  if (notes.size() > kMost + 1) {
+    notes[kMost].text =
+        QObject::tr("And %1 more warnings.").arg(notes.size() - kMost).toStdString();
+    notes.resize(kMost + 1);
+  }
+  return notes;
+}
+
+std::vector<Note> notesOn(const Session& session, Note::Topic topic) {
+  std::vector<Note> notes = session.hasStack() ? allNotes(session) : std::vector<Note>();
+  std::erase_if(notes, [&](const Note& note) { return note.topic != topic; });
+  std::ranges::stable_partition(notes, &Note::warning);
+  return notes;
+}
+
+}  // namespace limpid::ui

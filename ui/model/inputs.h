@@ -1,0 +1,56 @@
+#pragma once
+
+#include "core/job/frame_input.h"
+#include "ui/model/frame_store.h"
+
+namespace limpid::ui {
+
+/// What previews need besides voxels: the prepared PSFs, and the levels of the frames on show.
+/// Each is worked out in the background, and again only when what it depends on has changed.
+class Inputs : public Model {
+ public:
+  Inputs();
+
+  void update(const FrameStore& raw, const std::vector<Frame>& frames, const Recipe& recipe);
+
+  /// Makes the next update read the PSFs again, as their files may have been replaced.
+  void forgetPsfs();
+
+  /// One for each channel; empty until they are ready.
+  const std::vector<std::shared_ptr<const PreparedPsf>>& psfs() const { return psfs_; }
+  bool loadingPsfs() const { return psfWorker_.busy(); }
+
+  std::optional<Levels> levels(Frame frame) const;
+
+  /// One for each frame on show; empty until all is ready.
+  std::vector<FrameInput> frameInputs() const;
+
+  /// Why the PSFs or the levels are missing.
+  std::vector<Note> problems() const;
+
+ private:
+  struct PsfKey {
+    std::shared_ptr<const Source> source;
+    Recipe recipe;
+    bool operator==(const PsfKey&) const = default;
+  };
+  struct LevelsKey {
+    Picture frames;
+    std::vector<double> backgrounds;
+    bool operator==(const LevelsKey&) const = default;
+  };
+
+  void updatePsfs(const PsfKey& key);
+  void updateLevels(const LevelsKey& key);
+
+  PsfKey psfKey_;
+  LevelsKey levelsKey_;
+  std::vector<std::shared_ptr<const PreparedPsf>> psfs_;
+  std::vector<Levels> levels_;
+  QString psfProblem_;
+  QString levelsProblem_;
+  Worker psfWorker_;
+  Worker levelsWorker_;
+};
+
+}  // namespace limpid::ui

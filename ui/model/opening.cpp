@@ -1,0 +1,69 @@
+#include "ui/model/opening.h"
+
+#include <QStandardPaths>
+#include <algorithm>
+#include <utility>
+
+#include "core/image/memory_stack.h"
+#include "core/io/stack_file.h"
+#include "core/job/recipe_file.h"
+#include "core/sample/sample.h"
+#include "ui/model/model.h"
+
+namespace limpid::ui {
+namespace {
+
+std::filesystem::path writeVolume(Volume volume, const std::filesystem::path& path) {
+  const MemoryStack stack(std::move(volume));
+  copyStack(stack, *createStack(path, stack.info(), IfExists::Replace));
+  return path;
+}
+
+}  // namespace
+
+std::filesystem::path sampleFolder() {
+  return qtToPath(QStandardPaths::writableLocation(QStandardPaths::CacheLocation)) / "sample";
+}
+
+Opened openFiles(OpenRequest request, const std::filesystem::path& sampleFolder) {
+  Opened opened;
+  if (request.sample) {
+    std::filesystem::create_directories(sampleFolder);
+    Sample sample = makeSample();
+    request.stack = writeVolume(std::move(sample.stack), sampleFolder / "sample.tif");
+    if (request.psfs.empty()) {
+      request.psfs = {writeVolume(std::move(sample.psf), sampleFolder / "sample-psf.tif")};
+    }
+  }
+  if (request.stack) {
+    opened.source = openStack(*request.stack);
+    opened.path = std::filesystem::absolute(*request.stack);
+  }
+  if (request.recipe) {
+    opened.recipe = loadRecipe(std::filesystem::absolute(*request.recipe));
+  }
+  for (const std::filesystem::path& psf : request.psfs) {
+    opened.psfs.push_back(std::filesystem::absolute(psf));
+  }
+  return opened;
+}
+
+Recipe recipeAfter(const Opened& opened, Recipe recipe) {
+  if (opened.source) {
+    recipe.backgrounds.clear();
+    recipe.voxelSize = {};
+    // The sample's PSF belongs to no real microscope.
+    std::erase_if(recipe.psfs, [](const auto& psf) { return psf.parent_path() == sampleFolder(); });
+  }
+  if (opened.recipe) {
+    const auto psfs = opened.recipe->psfs.empty() ? recipe.psfs : opened.recipe->psfs;
+    recipe = *opened.recipe;
+    recipe.psfs = psfs;
+  }
+  if (!opened.psfs.empty()) {
+    recipe.psfs = opened.psfs;
+  }
+  return recipe;
+}
+
+}  // namespace limpid::ui

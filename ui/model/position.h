@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/image/stack.h"
+#include "ui/model/model.h"
+
+namespace limpid::ui {
+
+struct Line {
+  Index3 from;
+  Index3 to;
+
+  bool operator==(const Line&) const = default;
+};
+
+/// The voxel of `box` that is nearest to `at`.
+Index3 nearestIn(const Box& box, Index3 at);
+
+/// Where in the stack the user is looking.
+class Position : public Model {
+ public:
+  /// Goes to the middle of the first frame.
+  void reset(const StackInfo& stack);
+
+  Index3 crosshair() const { return crosshair_; }
+  void setCrosshair(Index3 at) { assign(crosshair_, nearestIn(whole_, at)); }
+  void step(int axis, std::int64_t voxels);
+
+  /// The voxel under the mouse.
+  std::optional<Index3> pointer() const { return pointer_; }
+  void setPointer(std::optional<Index3> at);
+
+  /// The frame that controls and plots refer to.
+  Frame frame() const { return frame_; }
+  void setFrame(Frame frame);
+
+  bool composite() const { return composite_; }
+  void setComposite(bool composite) { assign(composite_, composite); }
+  std::vector<Frame> visibleFrames() const;
+
+  /// The line that the user drew for the profile.
+  const std::optional<Line>& line() const { return line_; }
+  void setLine(const std::optional<Line>& line) { assign(line_, line); }
+
+  /// The drawn line, or else the crosshair's row.
+  Line profileLine() const;
+
+ private:
+  Box whole_ = wholeBox({1, 1, 1});
+  Frame last_;
+  Index3 crosshair_;
+  std::optional<Index3> pointer_;
+  Frame frame_;
+  bool composite_ = false;
+  std::optional<Line> line_;
+};
+
+}  // namespace limpid::ui

@@ -1,0 +1,88 @@
+#include "ui/model/result_model.h"
+
+#include <utility>
+
+#include "core/image/memory_stack.h"
+#include "core/io/stack_file.h"
+#include "ui/work/disposal.h"
+
+namespace limpid::ui {
+namespace {
+
+std::shared_ptr<const Source> run(const ResultModel::Job& job, const Observer& observer) {
+  const StackInfo info = resultInfo(job.source->info(), job.recipe);
+  if (job.file) {
+    runJob(*job.source, job.recipe, job.placement, *createStack(*job.file, info, IfExists::Replace),
+           observer);
+    return openStack(*job.file);
+  }
+  const auto result = shareLarge(MemoryStack(info));
+  runJob(*job.source, job.recipe, job.placement, *result, observer);
+  return result;
+}
+
+}  // namespace
+
+ResultModel::ResultModel() {
+  connect(&frames_, &Model::changed, this, &Model::changed);
+  connect(&frames_, &Model::failed, this, &Model::failed);
+  connect(&worker_, &Worker::progressed, this, [this](double part) { assign(progress_, part); });
+  connect(&worker_, &Worker::noted, this, [this](const Note& note) { notes_.push_back(note); });
+  connect(&worker_, &Worker::failed, this, &Model::changed);
+  connect(&worker_, &Worker::failed, this, &Model::failed);
+  connect(&worker_, &Worker::cancelled, this, &Model::changed);
+  connect(&worker_, &Worker::cancelled, this, &ResultModel::cancelled);
+  connect(&worker_, &Worker::finished, this, [this] {
+    emit changed();
+    if (activity_ == Activity::Solving) {
+      emit solved(clock_.elapsed() / 1000.0);
+    } else {
+      emit saved();
+    }
+  });
+}
+
+void ResultModel::start(const Job& job, const std::shared_future<void>& deviceFree) {
+  notes_.clear();
+  begin(Activity::Solving, [this, job, deviceFree](const Worker::Task& task) {
+    deviceFree.wait();
+    waitUntilFreed();
+    task.send([this, job, result = run(job, task.observer())] {
+      recipe_ = job.recipe;
+      file_ = job.file;
+      frames_.setSource(result);
+    });
+  });
+}
+
+void ResultModel::save(const std::filesystem::path& file) {
+  begin(Activity::Saving, [this, file, result = frames_.source()](const Worker::Task& task) {
+    copyStack(*result, *createStack(file, result->info(), IfExists::Replace), task.observer());
+    task.send([this, file] { file_ = file; });
+  });
+}
+
+void ResultModel::begin(Activity activity, Worker::Work work) {
+  activity_ = activity;
+  progress_ = 0;
+  clock_.start();
+  worker_.start(std::move(work));
+  emit changed();
+}
+
+void ResultModel::clear() {
+  worker_.abandon();
+  file_.reset();
+  notes_.clear();
+  frames_.setSource(nullptr);
+}
+
+std::optional<double> ResultModel::secondsLeft() const {
+  const double seconds = clock_.elapsed() / 1000.0;
+  if (!busy() || progress_ <= 0 || seconds < 1) {
+    return std::nullopt;
+  }
+  return seconds * (1 - progress_) / progress_;
+}
+
+}  // namespace limpid::ui

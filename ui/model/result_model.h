@@ -1,0 +1,70 @@
+#pragma once
+
+#include <QElapsedTimer>
+#include <future>
+
+#include "core/job/job.h"
+#include "ui/model/frame_store.h"
+
+namespace limpid::ui {
+
+/// The full job, and the last result that one gave. A job that fails or is cancelled leaves the
+/// earlier result as it was.
+class ResultModel : public Model {
+  Q_OBJECT
+
+ public:
+  enum class Activity { Idle, Solving, Saving };
+
+  struct Job {
+    std::shared_ptr<const Source> source;
+    Recipe recipe;
+    Placement placement;
+    std::optional<std::filesystem::path> file;  ///< Where to write, if not into memory.
+  };
+
+  ResultModel();
+
+  /// Begins once `deviceFree` is ready.
+  void start(const Job& job, const std::shared_future<void>& deviceFree);
+  void save(const std::filesystem::path& file);
+  void cancel() { worker_.cancel(); }
+
+  /// Stops any work and drops the result.
+  void clear();
+
+  Activity activity() const { return worker_.busy() ? activity_ : Activity::Idle; }
+  bool busy() const { return worker_.busy(); }
+  double progress() const { return progress_; }
+  std::optional<double> secondsLeft() const;
+
+  bool exists() const { return frames_.source() != nullptr; }
+  bool unsaved() const { return exists() && !file_; }
+  const std::optional<std::filesystem::path>& file() const { return file_; }
+  const Recipe& recipe() const { return recipe_; }
+
+  /// What the last job had to say.
+  const std::vector<Note>& notes() const { return notes_; }
+
+  FrameStore& frames() { return frames_; }
+  const FrameStore& frames() const { return frames_; }
+
+ signals:
+  void solved(double seconds);
+  void saved();
+  void cancelled();
+
+ private:
+  void begin(Activity activity, Worker::Work work);
+
+  Activity activity_ = Activity::Idle;
+  double progress_ = 0;
+  QElapsedTimer clock_;
+  Recipe recipe_;
+  std::optional<std::filesystem::path> file_;
+  std::vector<Note> notes_;
+  FrameStore frames_;
+  Worker worker_;
+};
+
+}  // namespace limpid::ui

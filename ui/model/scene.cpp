@@ -1,0 +1,105 @@
+#include "ui/model/scene.h"
+
+namespace limpid::ui {
+namespace {
+
+Scene rawScene(const Session& session) {
+  return {{layersOf(session, session.raw.picture(), Side::Raw)}, {QObject::tr("Raw")}};
+}
+
+Caption resultCaption(const Session& session) {
+  const Shown& shown = session.shown();
+  const int goal = session.recipe.value().iterations;
+  const QString name = shown.kind == Shown::Kind::Final   ? QObject::tr("Result")
+                       : shown.kind == Shown::Kind::Rough ? QObject::tr("Rough preview")
+                                                          : QObject::tr("Preview");
+  if (shown.outOfDate) {
+    return {QObject::tr("%1 · out of date").arg(name), true};
+  }
+  const bool rough = shown.kind == Shown::Kind::Rough;
+  if (shown.iteration < goal) {
+    return {QObject::tr("%1 · iteration %2 of %3").arg(name).arg(shown.iteration).arg(goal),
+            rough || !session.preview.busy()};
+  }
+  if (rough) {
+    return {
+        QObject::tr("%1 · refining, %2 of %3").arg(name).arg(session.preview.reached()).arg(goal),
+        true};
+  }
+  return {name + " · " + summarise({.iterations = goal})};
+}
+
+Scene resultScene(const Session& session) {
+  Scene scene = rawScene(session);
+  if (findPatch(session.shown().picture, session.position.frame()) != nullptr) {
+    scene.look.cover = layersOf(session, session.shown().picture, Side::Result);
+    scene.caption = resultCaption(session);
+  } else if (session.recipe.value().psfs.empty()) {
+    scene.caption = {QObject::tr("Raw · choose a PSF to deconvolve"), true};
+  } else {
+    scene.caption = {QObject::tr("Raw · no preview yet"), true};
+  }
+  return scene;
+}
+
+Scene residualScene(const Session& session) {
+  Scene scene = rawScene(session);
+  const Frame frame = session.position.frame();
+  const Patch* patch = findPatch(session.shown().residual, frame);
+  if (patch == nullptr) {
+    scene.caption = {QObject::tr("Raw · no residual yet"), true};
+    return scene;
+  }
+  const Limits usable = patch->histogram->usable;
+  const double reach = std::max(-usable.low, usable.high);
+  scene.look.cover = {{{*patch}, frame, {.limits = {-reach, reach}, .map = ColourMap::Signed}}};
+  scene.caption = resultCaption(session);
+  scene.caption.text = QObject::tr("Residual, blue −%1 to red +%1").arg(formatValue(reach)) +
+                       (scene.caption.doubtful ? " · " + scene.caption.text : QString());
+  return scene;
+}
+
+}  // namespace
+
+std::vector<Layer> layersOf(const Session& session, const Picture& picture, Side side) {
+  std::vector<Layer> layers;
+  for (const Frame frame : session.position.visibleFrames()) {
+    layers.push_back({picture, frame, session.contrast.tone(side, frame.channel)});
+    std::erase_if(layers.back().picture, [&](const Patch& patch) { return patch.frame != frame; });
+  }
+  return layers;
+}
+
+Scene mainScene(const Session& session) {
+  const ViewMode mode = session.comparison.shownMode();
+  return mode == ViewMode::Raw        ? rawScene(session)
+         : mode == ViewMode::Residual ? residualScene(session)
+                                      : resultScene(session);
+}
+
+Scene referenceScene(const Session& session) {
+  Scene scene = rawScene(session);
+  if (const auto index = session.comparison.reference()) {
+    const Candidate& candidate = session.comparison.candidates()[*index];
+    const Patch* patch = findPatch(candidate.picture, session.position.frame());
+    const bool here = patch != nullptr && patch->box().contains(session.position.crosshair());
+    scene.look.cover = layersOf(session, candidate.picture, Side::Result);
+    scene.caption = {here ? candidate.name : QObject::tr("%1 lies elsewhere").arg(candidate.name),
+                     !here};
+  }
+  return scene;
+}
+
+Vector3 drawnVoxelSize(const Session& session) {
+  const VoxelSize size = session.voxelSize();
+  if (!size.x) {
+    return {1, 1, 1};
+  }
+  return {*size.x, size.y.value_or(*size.x), size.z.value_or(*size.x)};
+}
+
+QString lengthUnit(const Session& session) {
+  return session.voxelSize().x ? QStringLiteral("µm") : QStringLiteral("px");
+}
+
+}  // namespace limpid::ui

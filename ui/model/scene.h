@@ -1,0 +1,39 @@
+#pragma once
+
+// What the panes and plots show of a session.
+
+#include "ui/model/session.h"
+#include "ui/picture/slice_image.h"
+
+namespace limpid::ui {
+
+struct Caption {
+  QString text;
+  bool doubtful = false;  ///< The picture is not what the present parameters give.
+
+  bool operator==(const Caption&) const = default;
+};
+
+struct Scene {
+  Look look;
+  Caption caption;
+
+  bool operator==(const Scene&) const = default;
+};
+
+/// The frames on show as they appear in `picture`.
+std::vector<Layer> layersOf(const Session& session, const Picture& picture, Side side);
+
+/// What the view mode asks for; in a comparison, its right side.
+Scene mainScene(const Session& session);
+
+/// The left side of a comparison: the raw data or a pinned candidate.
+Scene referenceScene(const Session& session);
+
+/// The size of a voxel on screen: micrometres, with unknown sides taken from known ones, or else 1.
+Vector3 drawnVoxelSize(const Session& session);
+
+/// "µm", or "px" if the voxel size is not known.
+QString lengthUnit(const Session& session);
+
+}  // namespace limpid::ui

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <QTimer>
+
+#include "ui/model/comparison.h"
+#include "ui/model/contrast.h"
+#include "ui/model/device_model.h"
+#include "ui/model/inputs.h"
+#include "ui/model/opening.h"
+#include "ui/model/recipe_model.h"
+#include "ui/model/result_model.h"
+#include "ui/preview/preview.h"
+#include "ui/preview/sweep.h"
+
+namespace limpid::ui {
+
+/// The deconvolved picture on show. It stays until a newer one is ready.
+struct Shown {
+  enum class Kind { Nothing, Rough, Preview, Final };
+
+  Kind kind = Kind::Nothing;
+  int iteration = 0;
+  bool outOfDate = false;
+  Picture picture;
+  Picture residual;
+};
+
+/// All the models of one window, kept in step with each other. Its changed() comes from the event
+/// loop, once for any number of changes, when the models agree again.
+class Session : public Model {
+  Q_OBJECT
+
+ public:
+  /// `deviceName` is as openDevice() takes it.
+  explicit Session(const std::string& deviceName);
+
+  /// In the background. If a file cannot be opened, everything stays as it was.
+  void open(const OpenRequest& request);
+  bool opening() const { return opener_.busy(); }
+
+  bool hasStack() const { return raw.source() != nullptr; }
+  const std::filesystem::path& stackPath() const { return path_; }
+  const StackInfo& stack() const;
+  VoxelSize voxelSize() const { return voxelSizeFor(recipe.value(), stack().voxelSize); }
+
+  bool live() const { return live_; }
+  void setLive(bool live);
+
+  /// Pins the present preview as soon as it is complete.
+  void pin();
+  bool canPin() const { return preview.job() && !comparison.full() && !result.busy(); }
+
+  void startSweep(const SweepAxis& across, const SweepAxis& down);
+
+  bool canDeconvolve() const;
+
+  /// Into `file`, or else into memory.
+  void deconvolve(const std::optional<std::filesystem::path>& file = {});
+
+  /// Whether the result was made with the present parameters.
+  bool resultIsCurrent() const { return result.exists() && result.recipe() == recipe.value(); }
+
+  const Shown& shown() const { return shown_; }
+
+  RecipeModel recipe;
+  DeviceModel devices;
+  Position position;
+  FrameStore raw;
+  Inputs inputs;
+  PreviewBox box{position};
+  Preview preview;
+  Sweep sweep;
+  ResultModel result;
+  Contrast contrast;
+  Comparison comparison;
+
+ signals:
+  void stackOpened();
+
+ private:
+  void adopt(const Opened& opened);
+  void propagate();
+  void findFocus();
+  std::optional<PreviewCosts> previewCosts() const;
+  void updatePreview();
+  void updateShown();
+  void updateContrast();
+
+  std::filesystem::path path_;
+  std::optional<Index3> firstCrosshair_;  ///< Until the stack has been read.
+  Shown shown_;
+  bool live_ = true;
+  bool pinWanted_ = false;
+  bool propagating_ = false;
+  QTimer announcement_;
+  Worker opener_;
+};
+
+/// Calls `refresh` now, and after changes for as long as `observer` lives.
+void observe(const Session& session, const QObject* observer, const std::function<void()>& refresh);
+
+}  // namespace limpid::ui

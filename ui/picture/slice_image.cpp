@@ -1,0 +1,76 @@
+#include "ui/picture/slice_image.h"
+
+namespace limpid::ui {
+namespace {
+
+/// Calls `change(pixel, value)` for each pixel that `layer` has a voxel for.
+template <class Change>
+void forEachPixel(const Layer& layer, const SliceGrid& grid, SliceImage& image,
+                  const Change& change) {
+  const Patch* patch =
+      findSlice(layer.picture, layer.frame, grid.normal, grid.box.origin[grid.normal]);
+  if (patch == nullptr) {
+    return;
+  }
+  const int across = acrossAxis(grid.normal);
+  const int down = downAxis(grid.normal);
+  const Box box = patch->box();
+  const int firstColumn = grid.countBefore(across, box.origin[across]);
+  const int endColumn = grid.countBefore(across, box.end()[across]);
+  const int endRow = grid.countBefore(down, box.end()[down]);
+  Index3 step;
+  step[across] = grid.stride[across];
+  patch->voxels->visit([&](auto voxels) {
+    for (int row = grid.countBefore(down, box.origin[down]); row < endRow; ++row) {
+      Index3 at = grid.box.origin;
+      at[down] += row * grid.stride[down];
+      at[across] += firstColumn * grid.stride[across];
+      Rgb* pixels = image.pixels.data() + std::ptrdiff_t{row} * image.width;
+      for (int column = firstColumn; column < endColumn; ++column, at = at + step) {
+        if (patch->hasPlane(at.z)) {
+          change(pixels[column], voxels[linearIndex(at - box.origin, box.extent)]);
+        }
+      }
+    }
+  });
+}
+
+void addLayers(const std::vector<Layer>& layers, const SliceGrid& grid, SliceImage& image) {
+  for (const Layer& layer : layers) {
+    const ToneTable table(layer.tone);
+    forEachPixel(layer, grid, image, [&](Rgb& pixel, double value) {
+      const Rgb colour = table(value);
+      for (std::size_t i = 0; i < pixel.size(); ++i) {
+        pixel[i] = std::min(pixel[i] + colour[i], 255);
+      }
+    });
+  }
+}
+
+}  // namespace
+
+int SliceGrid::countBefore(int axis, std::int64_t position) const {
+  const std::int64_t length =
+      std::clamp<std::int64_t>(position - box.origin[axis], 0, box.extent[axis]);
+  return static_cast<int>((length + stride[axis] - 1) / stride[axis]);
+}
+
+SliceImage paintSlice(const Look& look, const SliceGrid& grid) {
+  SliceImage image{grid.count(acrossAxis(grid.normal)), grid.count(downAxis(grid.normal))};
+  image.pixels.resize(std::ptrdiff_t{image.width} * image.height);
+  addLayers(look.base, grid, image);
+  for (const Layer& layer : look.cover) {
+    forEachPixel(layer, grid, image, [](Rgb& pixel, auto) { pixel = {}; });
+  }
+  addLayers(look.cover, grid, image);
+  return image;
+}
+
+void wipe(SliceImage& image, const SliceImage& left, int columns) {
+  for (std::ptrdiff_t row = 0; row < image.height; ++row) {
+    std::copy_n(left.pixels.begin() + row * image.width, columns,
+                image.pixels.begin() + row * image.width);
+  }
+}
+
+}  // namespace limpid::ui

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <future>
+
+#include "ui/preview/preview_history.h"
+
+namespace limpid::ui {
+
+/// The live preview: the real job on a region, an iteration at a time.
+class Preview : public Model {
+ public:
+  Preview();
+
+  /// Works towards `goal` unless it is kept already, or `paused`. `job` is empty while its inputs
+  /// are not ready.
+  void update(const std::optional<PreviewJob>& job, const PreviewGoal& goal, bool paused);
+
+  /// Frees the device's memory in the background, and says when. Kept snapshots stay.
+  std::shared_future<void> release();
+
+  const std::optional<PreviewJob>& job() const { return job_; }
+  const PreviewHistory& history() const { return *history_; }
+
+  /// The best that is known of the present job and goal; null if nothing is.
+  const Snapshot* current() const { return history_->nearest(goal_); }
+  bool complete() const { return history_->meets(goal_); }
+  bool busy() const { return asked_ && worker_.busy(); }
+
+  /// The iteration that the exact solve last reported.
+  int reached() const { return reached_; }
+
+  /// Why the present job failed; empty if it did not.
+  const QString& problem() const { return problem_; }
+
+ private:
+  using Report = std::function<void(Snapshot)>;
+
+  void start();
+  void stop();
+  void solve(const PreviewJob& job, const PreviewGoal& goal, const std::stop_token& stop,
+             const Report& report);
+  void releaseSolvers();
+
+  std::optional<PreviewJob> job_;
+  PreviewGoal goal_;
+  std::optional<PreviewGoal> asked_;
+  std::shared_ptr<PreviewHistory> history_ = std::make_shared<PreviewHistory>();
+  int reached_ = 0;
+  QString problem_;
+
+  // Only the worker's thread touches these.
+  PreviewSolver rough_{Halo::None};
+  PreviewSolver exact_{Halo::Full};
+  Worker worker_;
+};
+
+}  // namespace limpid::ui

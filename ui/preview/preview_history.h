@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+
+#include "ui/preview/preview_solver.h"
+
+namespace limpid::ui {
+
+/// The snapshots of one preview job, kept so that going back needs no computing.
+class PreviewHistory {
+ public:
+  static constexpr std::int64_t kMostBytes = std::int64_t{1} << 30;
+
+  /// Beyond kMostBytes, the snapshots that are rough or earliest give way.
+  void add(const Snapshot& snapshot);
+
+  /// The furthest one on the way to `goal`, rough only if that is further. It may be null.
+  const Snapshot* nearest(const PreviewGoal& goal) const;
+
+  bool meets(const PreviewGoal& goal) const;
+
+  /// The misfits of the exact solve, for each frame, by the iterations that had been done.
+  const std::map<int, std::vector<double>>& misfits() const { return misfits_; }
+
+ private:
+  using Snapshots = std::map<int, Snapshot>;
+
+  void erase(Snapshots& snapshots, Snapshots::iterator entry);
+
+  Snapshots exact_;
+  Snapshots rough_;
+  std::map<int, std::vector<double>> misfits_;
+  std::int64_t bytes_ = 0;
+};
+
+}  // namespace limpid::ui

@@ -1,0 +1,100 @@
+#include "ui/preview/sweep.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/job/parameters.h"
+
+namespace limpid::ui {
+namespace {
+
+std::vector<double> multiples(double value, std::vector<double> factors,
+                              const parameters::Number& range) {
+  for (double& factor : factors) {
+    factor = std::clamp(value * factor, range.least, range.most);
+  }
+  return factors;
+}
+
+}  // namespace
+
+QString SweepAxis::name() const {
+  if (kind == Kind::Iterations) {
+    return QObject::tr("Iterations");
+  }
+  const QString name = kind == Kind::Exponent ? QObject::tr("p") : QObject::tr("Weight");
+  return term == 0 ? name : QObject::tr("%1 of term %2").arg(name).arg(term + 1);
+}
+
+void SweepAxis::apply(double value, Recipe& recipe) const {
+  if (kind == Kind::Iterations) {
+    recipe.iterations = static_cast<int>(value);
+    return;
+  }
+  std::vector<PNorm>& terms = recipe.solver.regularisers;
+  terms.resize(std::max(terms.size(), term + 1), kFirstRegulariser);
+  (kind == Kind::Exponent ? terms[term].p : terms[term].weight) = value;
+}
+
+std::vector<SweepAxis> sweepAxes(const Recipe& recipe) {
+  const std::vector<PNorm>& terms = recipe.solver.regularisers;
+  std::vector<SweepAxis> axes;
+  for (std::size_t term = 0; term < std::max<std::size_t>(terms.size(), 1); ++term) {
+    const bool weighted = term < terms.size() && terms[term].weight > 0;
+    const double weight = weighted ? terms[term].weight : kFirstRegulariser.weight;
+    axes.push_back({SweepAxis::Kind::Weight, term,
+                    multiples(weight, {0.1, 0.3, 1, 3, 10}, parameters::kWeight)});
+    axes.push_back({SweepAxis::Kind::Exponent, term, {0.5, 1, 1.5}});
+  }
+  const int quarter = std::max(recipe.iterations / 4, 1);
+  axes.push_back(
+      {SweepAxis::Kind::Iterations, 0, multiples(quarter, {1, 2, 4, 8}, parameters::kIterations)});
+  return axes;
+}
+
+Sweep::Sweep() {
+  connect(&worker_, &Worker::finished, this, &Model::changed);
+  connect(&worker_, &Worker::failed, this, [this](const QString& why) { assign(problem_, why); });
+}
+
+void Sweep::start(const PreviewJob& job, Index3 crosshair, const SweepAxis& across,
+                  const SweepAxis& down, const std::shared_future<void>& deviceFree) {
+  cells_.clear();
+  problem_.clear();
+  for (const double row : down.values) {
+    for (const double column : across.values) {
+      Recipe recipe = job.recipe;
+      down.apply(row, recipe);
+      across.apply(column, recipe);
+      cells_.push_back({recipe});
+    }
+  }
+  // Cells that differ only in their iterations follow each other, and so share one run.
+  std::vector<std::size_t> order(cells_.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (down.kind == SweepAxis::Kind::Iterations) {
+    std::ranges::stable_sort(order, {}, [&](std::size_t i) { return i % across.values.size(); });
+  }
+  worker_.start(
+      [this, job, crosshair, order, deviceFree, cells = cells_](const Worker::Task& task) {
+        deviceFree.wait();
+        PreviewSolver solver(Halo::Full);
+        PreviewJob varied = job;
+        for (const std::size_t index : order) {
+          varied.recipe = cells[index].recipe;
+          solver.advance(varied, varied.recipe.iterations, task.stop());
+          task.send([this, index, slices = solver.slices(crosshair).estimate] {
+            assign(cells_[index].slices, slices);
+          });
+        }
+      });
+  emit changed();
+}
+
+void Sweep::stop() {
+  worker_.abandon();
+  cells_.clear();
+  emit changed();
+}
+
+}  // namespace limpid::ui

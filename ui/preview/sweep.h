@@ -1,0 +1,54 @@
+#pragma once
+
+#include <future>
+
+#include "ui/preview/preview_solver.h"
+
+namespace limpid::ui {
+
+/// A parameter that a sweep varies, and the values that it tries.
+struct SweepAxis {
+  enum class Kind { Iterations, Exponent, Weight };
+
+  Kind kind = Kind::Iterations;
+  std::size_t term = 0;  ///< Which regulariser; a recipe without any is given one.
+  std::vector<double> values;
+
+  QString name() const;
+  void apply(double value, Recipe& recipe) const;
+};
+
+/// The parameters of `recipe` that can be swept, each with values around its present one.
+std::vector<SweepAxis> sweepAxes(const Recipe& recipe);
+
+/// The preview's region under each pair of values of two parameters.
+class Sweep : public Model {
+ public:
+  struct Cell {
+    Recipe recipe;
+    Picture slices;  ///< Through the crosshair; empty until computed.
+  };
+
+  Sweep();
+
+  /// Begins once `deviceFree` is ready.
+  void start(const PreviewJob& job, Index3 crosshair, const SweepAxis& across,
+             const SweepAxis& down, const std::shared_future<void>& deviceFree);
+  void stop();
+
+  bool busy() const { return worker_.busy(); }
+
+  /// Row by row; empty unless a sweep has been started.
+  const std::vector<Cell>& cells() const { return cells_; }
+  const QString& problem() const { return problem_; }
+
+ private:
+  std::vector<Cell> cells_;
+  QString problem_;
+  Worker worker_;
+};
+
+/// A middling regulariser, for when the user adds one.
+inline constexpr PNorm kFirstRegulariser{.p = 1, .weight = 0.002};
+
+}  // namespace limpid::ui
