@@ -1,0 +1,80 @@
+#include <QApplication>
+#include <QCommandLineParser>
+#include <QMessageBox>
+#include <QOpenGLContext>
+#include <iostream>
+
+#include "ui/view/canvas.h"
+#include "ui/window/main_window.h"
+
+namespace {
+
+using namespace limpid::ui;
+
+constexpr int kFailed = 1;
+constexpr int kWrongUsage = 2;
+
+const QCommandLineOption kPsf("psf", "The PSF: once for all channels, or once for each.", "file");
+const QCommandLineOption kRecipe("recipe", "A saved recipe, or an earlier result.", "file");
+const QCommandLineOption kDevice("device", "auto, cpu, cuda or cuda:N.", "name", "auto");
+const QCommandLineOption kSample("sample", "Open a generated sample and its PSF.");
+
+OpenRequest requestFrom(const QCommandLineParser& parser) {
+  OpenRequest request{.sample = parser.isSet(kSample)};
+  if (!parser.positionalArguments().isEmpty()) {
+    request.stack = qtToPath(parser.positionalArguments().front());
+  }
+  for (const QString& psf : parser.values(kPsf)) {
+    request.psfs.push_back(qtToPath(psf));
+  }
+  if (parser.isSet(kRecipe)) {
+    request.recipe = qtToPath(parser.value(kRecipe));
+  }
+  return request;
+}
+
+/// Before there is a window, so that --help and mistakes need no display.
+bool parseArguments(int argc, char** argv, QCommandLineParser& parser) {
+  const QCoreApplication application(argc, argv);
+  parser.setApplicationDescription("Deconvolves 3D fluorescence microscope stacks.");
+  const QCommandLineOption help({"h", "help"}, "Show this help.");
+  parser.addOptions({kPsf, kRecipe, kDevice, kSample, help});
+  const QCommandLineOption version = parser.addVersionOption();
+  parser.addPositionalArgument("stack", "The stack to open.", "[stack]");
+  const bool parsed = parser.parse(QCoreApplication::arguments());
+  if (!parsed || parser.positionalArguments().size() > (parser.isSet(kSample) ? 0 : 1)) {
+    std::cerr << (parsed ? "Give one stack, or --sample." : parser.errorText().toStdString())
+              << " See limpid-gui --help.\n";
+    return false;
+  }
+  if (parser.isSet(help)) {
+    parser.showHelp();
+  }
+  if (parser.isSet(version)) {
+    parser.showVersion();
+  }
+  return true;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  QCoreApplication::setApplicationName("Limpid");
+  QCoreApplication::setApplicationVersion(LIMPID_VERSION);
+  QCommandLineParser parser;
+  if (!parseArguments(argc, argv, parser)) {
+    return kWrongUsage;
+  }
+  requestOpenGl();
+  const QApplication application(argc, argv);
+  if (!QOpenGLContext().create()) {
+    QMessageBox::critical(nullptr, "Limpid",
+                          "Limpid's window needs OpenGL 3.2. Install a graphics driver or Mesa, or "
+                          "use the limpid command.");
+    return kFailed;
+  }
+  MainWindow window({.device = parser.value(kDevice).toStdString()});
+  window.session().open(requestFrom(parser));
+  window.show();
+  return QApplication::exec();
+}

@@ -1,0 +1,26 @@
+#pragma once
+
+// Each panel edits the session's models, and shows their state whenever they change.
+
+class QWidget;
+
+namespace limpid::ui {
+
+class Actions;
+class Session;
+
+QWidget* stackPanel(Session& session);
+QWidget* psfPanel(Session& session, const Actions& actions);
+QWidget* contrastPanel(Session& session, const Actions& actions);
+
+QWidget* iterationsPanel(Session& session);
+QWidget* regulariserPanel(Session& session);
+QWidget* backgroundPanel(Session& session);
+QWidget* solverPanel(Session& session);
+QWidget* previewPanel(Session& session);
+
+QWidget* convergencePanel(const Session& session);
+QWidget* profilePanel(const Session& session);
+QWidget* candidatesPanel(Session& session);
+
+}  // namespace limpid::ui

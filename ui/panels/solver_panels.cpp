@@ -1,0 +1,124 @@
+#include "ui/panels/bindings.h"
+#include "ui/panels/panels.h"
+
+namespace limpid::ui {
+namespace {
+
+template <class Enum, std::size_t Count>
+QComboBox* choiceBox(Session& session, const parameters::Choice<Enum, Count>& choice,
+                     Enum SolverSettings::* member) {
+  QStringList options;
+  for (const std::string_view option : choice.options) {
+    options << toQt(option.substr(0, 1)).toUpper() + toQt(option.substr(1));
+  }
+  return comboBox(
+      session, options, choice,
+      [&session, member] { return static_cast<int>(session.recipe.value().solver.*member); },
+      [&session, member](int index) {
+        session.recipe.edit([&](Recipe& r) { r.solver.*member = static_cast<Enum>(index); });
+      });
+}
+
+/// A recipe gives all channels' backgrounds or none, so the others keep what they have been shown.
+void setBackground(Session& session, double counts) {
+  const Frame present = session.position.frame();
+  session.recipe.edit([&](Recipe& recipe) {
+    const std::vector<double> before = recipe.backgrounds;
+    recipe.backgrounds.resize(session.stack().channels, before.empty() ? counts : before.front());
+    for (std::int64_t channel = 0; channel < session.stack().channels; ++channel) {
+      const auto levels = session.inputs.levels({present.time, channel});
+      if (channel == present.channel) {
+        recipe.backgrounds[channel] = counts;
+      } else if (before.empty() && levels) {
+        recipe.backgrounds[channel] = levels->background;
+      }
+    }
+  });
+}
+
+}  // namespace
+
+QWidget* iterationsPanel(Session& session) {
+  auto* section = new Section(QObject::tr("Iterations"));
+  NumberSlider* slider =
+      section->add(recipeSlider(session, parameters::kIterations, {1, 150, 1},
+                                [](Recipe& r, double n) { r.iterations = static_cast<int>(n); }));
+  observe(session, slider,
+          [&session, slider] { slider->showValue(session.recipe.value().iterations); });
+  return section;
+}
+
+QWidget* backgroundPanel(Session& session) {
+  auto* section = new Section(QObject::tr("Camera"));
+  auto* field = new NumberField(parameters::kBackground);
+  const auto estimate = [&session] {
+    session.recipe.edit([](Recipe& recipe) { recipe.backgrounds.clear(); });
+  };
+  const auto estimated = [&session] { return session.recipe.value().backgrounds.empty(); };
+  QCheckBox* automatic = checkBox(
+      session, QObject::tr("Estimate"),
+      {"estimate-background", "Takes the background from the darkest parts of each frame."},
+      estimated, [=, &session](bool on) {
+        on ? estimate() : setBackground(session, field->text().toDouble());
+      });
+  QObject::connect(field, &NumberField::entered, field,
+                   [&session](double counts) { setBackground(session, counts); });
+  QObject::connect(field, &NumberField::emptied, field, estimate);
+  observe(session, field, [=, &session] {
+    const auto levels = session.inputs.levels(session.position.frame());
+    field->showValue(levels ? std::optional(levels->background) : std::nullopt, estimated());
+  });
+  section->add(labelledRow(QObject::tr("Background"), {field, automatic}));
+  section->add(noteList(session, Note::Topic::Background));
+  section->add(checkBox(
+      session, QObject::tr("Skip saturated voxels"), parameters::kSkipSaturated,
+      [&session] { return session.recipe.value().solver.skipSaturated; },
+      [&session](bool on) {
+        session.recipe.edit([&](Recipe& r) { r.solver.skipSaturated = on; });
+      }));
+  return section;
+}
+
+QWidget* solverPanel(Session& session) {
+  auto* section = new Section(QObject::tr("Solver"));
+  section->add(
+      labelledRow(QObject::tr("Acceleration"),
+                  {choiceBox(session, parameters::kAcceleration, &SolverSettings::acceleration)}));
+  section->add(labelledRow(QObject::tr("Boundary"),
+                           {choiceBox(session, parameters::kBoundary, &SolverSettings::boundary)}));
+  section->add(noteList(session, Note::Topic::Solver));
+  return section;
+}
+
+QWidget* previewPanel(Session& session) {
+  static constexpr parameters::Number kSide{
+      {"box", "The preview box's size in voxels; drag its edge to move it."}, 1, 1e9};
+  auto* section = new Section(QObject::tr("Preview"));
+  section->addToHeading(checkBox(
+      session, QObject::tr("Live"), {"live", "Recomputes the box whenever a parameter changes."},
+      [&session] { return session.live(); }, [&session](bool on) { session.setLive(on); }));
+  const auto sideField = [&session](int axis) {
+    auto* field = new NumberField(kSide, true);
+    field->setObjectName(field->objectName() + '-' + QChar('x' + axis));
+    QObject::connect(field, &NumberField::entered, field, [&session, axis](double side) {
+      Index3 extent = session.box.box().value_or(wholeBox(session.stack().extent)).extent;
+      extent[axis] = static_cast<std::int64_t>(side);
+      session.box.resize(extent);
+    });
+    observe(session, field, [&session, field, axis] {
+      const auto& box = session.box.box();
+      field->showValue(box ? std::optional<double>(box->extent[axis]) : std::nullopt);
+    });
+    return field;
+  };
+  section->add(labelledRow(QObject::tr("Box, voxels"), {sideField(0), sideField(1), sideField(2)}));
+  section->add(checkBox(
+      session, QObject::tr("Size it for this device"),
+      {"automatic-box", "Makes the box as large as the device can keep interactive."},
+      [&session] { return session.box.automatic(); },
+      [&session](bool on) { session.box.setAutomatic(on); }));
+  section->add(noteList(session, Note::Topic::Device));
+  return section;
+}
+
+}  // namespace limpid::ui

@@ -1,0 +1,82 @@
+#include <QLabel>
+#include <QSlider>
+
+#include "ui/panels/bindings.h"
+#include "ui/panels/panels.h"
+
+namespace limpid::ui {
+namespace {
+
+NumberField* voxelField(Session& session, int axis) {
+  auto* field = new NumberField(parameters::kVoxelSize);
+  field->setObjectName(field->objectName() + '-' + QChar('x' + axis));
+  field->setProperty("small", true);
+  field->setPlaceholderText(QString(QChar('x' + axis)) + " ?");
+  const auto set = [&session, axis](std::optional<double> size) {
+    session.recipe.edit([&](Recipe& recipe) { recipe.voxelSize[axis] = size; });
+  };
+  QObject::connect(field, &NumberField::entered, field, set);
+  QObject::connect(field, &NumberField::emptied, field, [set] { set(std::nullopt); });
+  observe(session, field, [&session, field, axis] {
+    const std::optional<double> size = session.voxelSize()[axis];
+    field->showValue(size, !size || size != session.stack().voxelSize[axis]);
+  });
+  return field;
+}
+
+/// A slider for the channel or the time point, which is hidden if there is only one.
+QWidget* frameRow(Session& session, const QString& name, std::int64_t Frame::* index,
+                  std::int64_t StackInfo::* count) {
+  auto* slider = new QSlider(Qt::Horizontal);
+  slider->setObjectName(name.toLower());
+  slider->setAccessibleName(name);
+  slider->setPageStep(1);
+  slider->setToolTip(QObject::tr("Which one is shown and previewed; Deconvolve does them all."));
+  QLabel* label = plainLabel();
+  QWidget* holder = labelledRow(name, {slider, label});
+  QObject::connect(slider, &QSlider::valueChanged, slider, [&session, index](int value) {
+    Frame frame = session.position.frame();
+    frame.*index = value;
+    session.position.setFrame(frame);
+  });
+  QObject::connect(&session, &Model::changed, holder, [=, &session] {
+    const QSignalBlocker quiet(slider);
+    slider->setMaximum(session.stack().*count - 1);
+    slider->setValue(session.position.frame().*index);
+    label->setText(QString("%1 / %2").arg(slider->value() + 1).arg(slider->maximum() + 1));
+    holder->setVisible(slider->maximum() > 0);
+  });
+  return holder;
+}
+
+}  // namespace
+
+QWidget* stackPanel(Session& session) {
+  auto* section = new Section(QObject::tr("Stack"));
+  QLabel* name = section->add(wrappingLabel());
+  QLabel* size = section->add(wrappingLabel({}, "muted"));
+  section->add(noteList(session, Note::Topic::Stack));
+  section->add(
+      labelledRow(QObject::tr("Voxel, µm"),
+                  {voxelField(session, 0), voxelField(session, 1), voxelField(session, 2)}));
+  section->add(noteList(session, Note::Topic::VoxelSize));
+  section->add(frameRow(session, QObject::tr("Channel"), &Frame::channel, &StackInfo::channels));
+  section->add(frameRow(session, QObject::tr("Time"), &Frame::time, &StackInfo::timePoints));
+  QCheckBox* composite = checkBox(
+      session, QObject::tr("All channels"),
+      {"composite", "Shows all channels together, each in its colour."},
+      [&session] { return session.position.composite(); },
+      [&session](bool on) { session.position.setComposite(on); });
+  section->addToHeading(composite);
+  observe(session, section, [=, &session] {
+    const StackInfo& stack = session.stack();
+    name->setText(wrappable(pathToQt(session.stackPath().filename())));
+    size->setText(toQt(formatExtent(stack.extent)).replace('x', u'×') + " · " +
+                  toQt(sampleTypeName(stack.type)) + " · " +
+                  toQt(formatBytes(stack.frameBytes() * stack.frameCount())));
+    composite->setVisible(stack.channels > 1);
+  });
+  return section;
+}
+
+}  // namespace limpid::ui

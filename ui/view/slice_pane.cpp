@@ -1,0 +1,135 @@
+#include "ui/view/slice_pane.h"
+
+#include <cmath>
+
+namespace limpid::ui {
+namespace {
+
+constexpr std::array kPlaneNames{"YZ", "XZ", "XY"};
+
+std::optional<double> shownValue(const Look& look, Frame frame, Index3 at) {
+  for (const auto* layers : {&look.cover, &look.base}) {
+    for (const Layer& layer : *layers) {
+      if (const auto value = valueAt(layer.picture, frame, at)) {
+        return value;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+SlicePane::SlicePane(Session& session, Camera& camera, const PointerModes& modes, int normal,
+                     Role role)
+    : Pane(kPlaneNames[normal] + QString(role == Role::Main ? "" : " reference"), 0),
+      session_(session),
+      camera_(camera),
+      normal_(normal),
+      role_(role),
+      gestures_(*this, session, camera, modes) {
+  setCanvas(canvas_.widget());
+  connect(&camera, &Model::changed, this, &Pane::scheduleRedraw);
+  connect(&session, &Model::changed, this, &Pane::scheduleRedraw);
+}
+
+SliceGeometry SlicePane::sliceGeometry() const {
+  const Vector3 voxel = drawnVoxelSize(session_);
+  const double zoom = camera_.zoom();
+  return {.normal = normal_,
+          .position = session_.position.crosshair()[normal_],
+          .pane = size(),
+          .centre = camera_.centre(),
+          .scale = {zoom, zoom * voxel.y / voxel.x, zoom * voxel.z / voxel.x}};
+}
+
+QRectF SlicePane::wipeRange() const {
+  const Box whole = wholeBox(session_.stack().extent);
+  const bool final = session_.shown().kind == Shown::Kind::Final;
+  return sliceGeometry().rectOf(final ? whole : session_.box.box().value_or(whole)) & rect();
+}
+
+void SlicePane::redraw() {
+  const Scene scene = role_ == Role::Main ? mainScene(session_) : referenceScene(session_);
+  const SliceGeometry geometry = sliceGeometry();
+  Drawing drawing{geometry, geometry.visibleGrid(session_.stack().extent, devicePixelRatio()),
+                  scene.look};
+  SliceMarks marks = marksFor(drawing);
+  if (normal_ == 2) {
+    marks.caption = scene.caption;
+  }
+  marks.boxDoubtful = scene.caption.doubtful;
+  if (session_.comparison.shownMode() == ViewMode::Split) {
+    const Scene reference = referenceScene(session_);
+    const QRectF range = wipeRange();
+    const int across = acrossAxis(normal_);
+    marks.wipe = std::lerp(range.left(), range.right(), session_.comparison.wipe());
+    marks.leftCaption = normal_ == 2 ? reference.caption : Caption();
+    drawing.left = reference.look;
+    drawing.leftColumns =
+        drawing.grid.countBefore(across, std::llround(geometry.toPoint({*marks.wipe, 0})[across]));
+  }
+  addValues(drawing, marks);
+  if (drawing != drawn_) {
+    drawn_ = drawing;
+    SliceImage image = paintSlice(drawing.look, drawing.grid);
+    if (drawing.left) {
+      wipe(image, paintSlice(*drawing.left, drawing.grid), drawing.leftColumns);
+    }
+    canvas_.draw(image, geometry.rectOf(drawing.grid));
+  }
+  if (marks != marks_) {
+    marks_ = marks;
+    repaintMarks();
+  }
+}
+
+SliceMarks SlicePane::marksFor(const Drawing& drawing) const {
+  const SliceGeometry& geometry = drawing.geometry;
+  const Position& position = session_.position;
+  SliceMarks marks{.name = QString("%1 · %2 %3")
+                               .arg(kPlaneNames[normal_])
+                               .arg(QChar('x' + normal_))
+                               .arg(geometry.position),
+                   .image = geometry.rectOf(wholeBox(session_.stack().extent)),
+                   .unit = lengthUnit(session_)};
+  if (normal_ == 2) {
+    marks.pixelsPerUnit = geometry.scale.x / drawnVoxelSize(session_).x;
+  }
+  if (camera_.guidesShown()) {
+    marks.crosshair = geometry.toPixel(centreOf(position.crosshair()));
+  }
+  const bool previewing = session_.shown().kind != Shown::Kind::Final ||
+                          session_.comparison.mode() == ViewMode::Residual;
+  if (camera_.guidesShown() && session_.box.box() && previewing &&
+      !session_.recipe.value().psfs.empty()) {
+    marks.box = geometry.rectOf(*session_.box.box());
+  }
+  if (const auto& line = position.line();
+      line && line->from[normal_] == geometry.position && line->to[normal_] == geometry.position) {
+    marks.line = {geometry.toPixel(centreOf(line->from)), geometry.toPixel(centreOf(line->to))};
+  }
+  return marks;
+}
+
+void SlicePane::addValues(const Drawing& drawing, SliceMarks& marks) const {
+  const int across = acrossAxis(normal_);
+  const Vector3 scale = drawing.geometry.scale;
+  if (std::min(scale[across], scale[downAxis(normal_)]) <
+      fontMetrics().horizontalAdvance("0.0000000")) {
+    return;
+  }
+  forEachIndex(drawing.grid.box.extent, [&](Index3 offset) {
+    const Index3 at = drawing.grid.box.origin + offset;
+    const Look& look = offset[across] < drawing.leftColumns ? *drawing.left : drawing.look;
+    if (const auto value = shownValue(look, session_.position.frame(), at)) {
+      marks.values.emplace_back(drawing.geometry.rectOf(Box{at, {1, 1, 1}}), formatValue(*value));
+    }
+  });
+}
+
+void SlicePane::paintMarks(QPainter& painter) const {
+  paint(painter, rect(), marks_);
+}
+
+}  // namespace limpid::ui

@@ -1,0 +1,113 @@
+#include "ui/widgets/section.h"
+
+#include <QBoxLayout>
+#include <QLabel>
+#include <QScrollArea>
+
+#include "ui/widgets/theme.h"
+
+namespace limpid::ui {
+
+QLabel* plainLabel(const QString& text, const char* flag) {
+  auto* label = new QLabel;
+  label->setTextFormat(Qt::PlainText);
+  label->setText(text);
+  if (flag != nullptr) {
+    label->setProperty(flag, true);
+  }
+  return label;
+}
+
+QLabel* wrappingLabel(const QString& text, const char* flag) {
+  QLabel* label = plainLabel(text, flag);
+  label->setWordWrap(true);
+  label->setMinimumWidth(1);
+  return label;
+}
+
+QString wrappable(QString text) {
+  return text.replace('_', QStringLiteral(u"_\u200b"));
+}
+
+QWidget* row(std::initializer_list<QWidget*> widgets) {
+  auto* holder = new QWidget;
+  auto* layout = new QHBoxLayout(holder);
+  layout->setContentsMargins({});
+  layout->setSpacing(6);
+  for (QWidget* widget : widgets) {
+    if (widget != nullptr) {
+      layout->addWidget(widget);
+    } else {
+      layout->addStretch(1);
+    }
+  }
+  return holder;
+}
+
+QWidget* labelledRow(const QString& label, std::initializer_list<QWidget*> widgets) {
+  QWidget* holder = row(widgets);
+  QLabel* name = plainLabel(label, "muted");
+  name->setFixedWidth(name->fontMetrics().horizontalAdvance("Acceleration") + 2);
+  name->setToolTip((*widgets.begin())->toolTip());
+  static_cast<QBoxLayout*>(holder->layout())->insertWidget(0, name);
+  return holder;
+}
+
+NoteList::NoteList() {
+  auto* lines = new QVBoxLayout(this);
+  lines->setContentsMargins({});
+  lines->setSpacing(3);
+  hide();
+}
+
+void NoteList::setNotes(const std::vector<Note>& notes) {
+  if (notes == notes_) {
+    return;
+  }
+  notes_ = notes;
+  qDeleteAll(findChildren<QLabel*>());
+  for (const Note& note : notes) {
+    layout()->addWidget(wrappingLabel(wrappable(QString::fromStdString(note.text)),
+                                      note.warning ? "warning" : "note"));
+  }
+  setVisible(!notes.empty());
+}
+
+Section::Section(const QString& title) : body_(new QVBoxLayout(this)), heading_(new QHBoxLayout) {
+  setAttribute(Qt::WA_StyledBackground);
+  setProperty("section", true);
+  body_->setContentsMargins(12, 8, 12, 10);
+  body_->setSpacing(5);
+  body_->addLayout(heading_);
+  heading_->addWidget(plainLabel(title, "heading"), 1);
+}
+
+void Section::addToBody(QWidget* widget) {
+  body_->addWidget(widget);
+}
+
+void Section::addToHeading(QWidget* widget) {
+  setStyleFlag(widget, "small");
+  heading_->addWidget(widget);
+}
+
+QWidget* column(std::initializer_list<QWidget*> sections) {
+  auto* content = new QWidget;
+  auto* layout = new QVBoxLayout(content);
+  layout->setContentsMargins({});
+  layout->setSpacing(0);
+  for (QWidget* section : sections) {
+    layout->addWidget(section);
+  }
+  layout->addStretch(1);
+  auto* area = new QScrollArea;
+  area->setFrameShape(QFrame::NoFrame);
+  area->setFocusPolicy(Qt::NoFocus);
+  area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  area->setWidgetResizable(true);
+  area->setWidget(content);
+  area->setMinimumWidth(280);
+  return area;
+}
+
+}  // namespace limpid::ui

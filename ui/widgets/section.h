@@ -1,0 +1,61 @@
+#pragma once
+
+#include <QWidget>
+#include <vector>
+
+#include "core/base/observer.h"
+
+class QHBoxLayout;
+class QLabel;
+class QVBoxLayout;
+
+namespace limpid::ui {
+
+/// A label that never reads its text as markup. `flag` picks a look from the style sheet.
+QLabel* plainLabel(const QString& text = {}, const char* flag = nullptr);
+
+/// The same, but it wraps rather than widen its panel.
+QLabel* wrappingLabel(const QString& text = {}, const char* flag = nullptr);
+
+/// `text` with places to wrap inside its file names.
+QString wrappable(QString text);
+
+/// Widgets in a row. A null stands for the space that is left over.
+QWidget* row(std::initializer_list<QWidget*> widgets);
+
+/// A row that starts with a label, in line with those above and below it.
+QWidget* labelledRow(const QString& label, std::initializer_list<QWidget*> widgets);
+
+/// Lines of guidance beside a control.
+class NoteList : public QWidget {
+ public:
+  NoteList();
+  void setNotes(const std::vector<Note>& notes);
+
+ private:
+  std::vector<Note> notes_;
+};
+
+/// A group of controls under a heading.
+class Section : public QWidget {
+ public:
+  explicit Section(const QString& title);
+
+  template <class Widget>
+  Widget* add(Widget* widget) {
+    addToBody(widget);
+    return widget;
+  }
+  void addToHeading(QWidget* widget);
+
+ private:
+  void addToBody(QWidget* widget);
+
+  QVBoxLayout* body_;
+  QHBoxLayout* heading_;
+};
+
+/// Sections one below the other, which scroll if they must.
+QWidget* column(std::initializer_list<QWidget*> sections);
+
+}  // namespace limpid::ui

@@ -1,0 +1,264 @@
+#include "ui/window/command_table.h"
+
+#include "ui/panels/sweep_dialog.h"
+#include "ui/view/ortho_view.h"
+#include "ui/window/file_commands.h"
+#include "ui/window/help.h"
+
+namespace limpid::ui {
+namespace {
+
+using Group = std::vector<Command>;
+
+QString tr(const char* text) {
+  return QObject::tr(text);
+}
+
+/// Enables the commands only while a stack is open.
+Group withStack(const Session& session, Group group) {
+  for (Command& command : group) {
+    command.enabled = [&session, also = command.enabled] {
+      return session.hasStack() && (!also || also());
+    };
+  }
+  return group;
+}
+
+Menu fileMenu(const CommandTargets& t) {
+  const Group opening{{.id = "open",
+                       .text = tr("&Open Stack…"),
+                       .keys = "Ctrl+O",
+                       .tip = tr("Open a stack"),
+                       .run = [&] { t.files.chooseStack(); },
+                       .icon = "open",
+                       .shortText = tr("Open")},
+                      {.id = "open-sample",
+                       .text = tr("Open the Sa&mple"),
+                       .tip = tr("Open a simulated cell with its PSF"),
+                       .run = [&] { t.files.open({.sample = true}); },
+                       .shortText = tr("Try the sample")}};
+  const Group inputs{
+      {.id = "choose-psf",
+       .text = tr("Choose &PSF…"),
+       .keys = "Ctrl+Shift+O",
+       .tip = tr("Choose the PSF's file"),
+       .run = [&] { t.files.choosePsf(); },
+       .shortText = tr("Choose…")},
+      {"info", tr("Stack &Information"), "Ctrl+I", tr("Show what the file says about itself"),
+       [&] { showStackInformation(t.session, t.window); }}};
+  const Group saving{
+      {.id = "save",
+       .text = tr("&Save Result…"),
+       .keys = "Ctrl+S",
+       .tip = tr("Save the result of Deconvolve"),
+       .run = [&] { t.files.saveResult(); },
+       .enabled = [&] { return t.session.result.exists() && !t.session.result.busy(); },
+       .icon = "save",
+       .shortText = tr("Save result")},
+      {"export-view", tr("&Export View as PNG…"), "Ctrl+E", tr("Save the panes as a picture"),
+       [&] { t.files.exportView(t.view); }}};
+  return {tr("&File"),
+          {opening,
+           withStack(t.session, inputs),
+           withStack(t.session, saving),
+           {{"quit", tr("&Quit"), "Ctrl+Q", tr("Close Limpid"), [&] { t.window.close(); }}}}};
+}
+
+Menu recipeMenu(const CommandTargets& t) {
+  RecipeModel& recipe = t.session.recipe;
+  const Group history{{.id = "undo",
+                       .text = tr("&Undo"),
+                       .keys = "Ctrl+Z",
+                       .tip = tr("Undo the last change of parameters"),
+                       .run = [&] { recipe.undo(); },
+                       .enabled = [&] { return recipe.canUndo(); },
+                       .icon = "undo"},
+                      {.id = "redo",
+                       .text = tr("&Redo"),
+                       .keys = "Ctrl+Shift+Z; Ctrl+Y",
+                       .tip = tr("Redo what was undone"),
+                       .run = [&] { recipe.redo(); },
+                       .enabled = [&] { return recipe.canRedo(); },
+                       .icon = "redo"}};
+  const Group files{{"load-recipe", tr("&Load Recipe…"), "Ctrl+L",
+                     tr("Take the parameters from a recipe, or from an earlier result"),
+                     [&] { t.files.loadRecipe(); }},
+                    {"save-recipe", tr("&Save Recipe…"), "Ctrl+Shift+S", tr("Save the parameters"),
+                     [&] { t.files.saveRecipe(); }},
+                    {.id = "copy-command",
+                     .text = tr("&Copy as Command Line"),
+                     .keys = "Ctrl+Alt+C",
+                     .tip = tr("Copy the command that runs this job"),
+                     .run = [&] { t.files.copyCommandLine(); },
+                     .enabled = [&] { return !recipe.value().psfs.empty(); }}};
+  const Group running{
+      {.id = "sweep",
+       .text = tr("S&weep…"),
+       .keys = "Ctrl+T",
+       .tip = tr("Preview many values of two parameters at once"),
+       .run = [&] { (new SweepDialog(t.session, &t.window))->open(); },
+       .enabled = [&] { return t.session.preview.job() && !t.session.result.busy(); },
+       .shortText = tr("Sweep…")},
+      {.id = "deconvolve",
+       .text = tr("&Deconvolve"),
+       .keys = "Ctrl+Return",
+       .tip = tr("Deconvolve the whole stack: every channel and time point"),
+       .run = [&] { t.files.deconvolve(); },
+       .enabled = [&] { return t.session.canDeconvolve(); }},
+      {.id = "cancel",
+       .text = tr("C&ancel"),
+       .keys = "Ctrl+.",
+       .tip = tr("Stop deconvolving or saving"),
+       .run = [&] { t.session.result.cancel(); },
+       .enabled = [&] { return t.session.result.busy(); }}};
+  return {tr("&Recipe"), {history, withStack(t.session, files), running}};
+}
+
+Menu compareMenu(const CommandTargets& t) {
+  Comparison& comparison = t.session.comparison;
+  const auto mode = [&](ViewMode which, const char* id, const QString& text, const char* keys,
+                        const QString& tip) {
+    return Command{.id = id,
+                   .text = text,
+                   .keys = keys,
+                   .tip = tip,
+                   .run = [&, which] { comparison.setMode(which); },
+                   .checked = [&, which] { return comparison.mode() == which; }};
+  };
+  const Group modes{
+      mode(ViewMode::Raw, "raw", tr("Raw"), "1", tr("Show the raw data")),
+      mode(ViewMode::Result, "result", tr("Result"), "2", tr("Show the preview or the result")),
+      mode(ViewMode::Split, "split", tr("Split"), "3", tr("Wipe between raw data and result")),
+      mode(ViewMode::SideBySide, "side-by-side", tr("Side by side"), "4; Ctrl+G",
+           tr("Show raw data and result next to each other")),
+      mode(ViewMode::Residual, "residual", tr("Residual"), "5",
+           tr("Show what the result leaves unexplained; it should look like noise"))};
+  Group pins{{.id = "pin",
+              .text = tr("&Pin This Preview"),
+              .keys = "P",
+              .tip = tr("Keep this preview to compare others with"),
+              .run =
+                  [&] {
+                    t.session.pin();
+                    t.showTab("pins");
+                  },
+              .enabled = [&] { return t.session.canPin(); },
+              .shortText = tr("Pin")}};
+  for (std::size_t i = 0; i < Comparison::kMostCandidates; ++i) {
+    const auto chosen = [&, i] { return comparison.reference() == i; };
+    pins.push_back(
+        {.id = QString("pin-%1").arg(i + 1),
+         .text = tr("Compare with Pin in Place %1").arg(i + 1),
+         .keys = QString::number(6 + i),
+         .tip = tr("Compare with the pin in place %1").arg(i + 1),
+         .run = [&, i,
+                 chosen] { comparison.compareWith(chosen() ? std::nullopt : std::optional(i)); },
+         .enabled = [&, i] { return i < comparison.candidates().size(); },
+         .checked = chosen});
+  }
+  const Group profile{{"profile", tr("&Line Profile"), "Ctrl+K",
+                       tr("Plot values along a line, which the next drag draws"), [&] {
+                         t.view.expectLine();
+                         t.showTab("profile");
+                       }}};
+  return {tr("&Compare"), {withStack(t.session, modes), pins, withStack(t.session, profile)}};
+}
+
+Menu goMenu(const CommandTargets& t) {
+  Position& position = t.session.position;
+  const auto step = [&](const char* id, const QString& text, const char* keys, int axis, int by) {
+    return Command{.id = id,
+                   .text = text,
+                   .keys = keys,
+                   .tip = text,
+                   .run = [&, axis, by] { position.step(axis, by); },
+                   .onlyWithin = &t.view};
+  };
+  const auto frame = [&](const char* id, const QString& text, const char* keys, Frame by) {
+    return Command{id, text, keys, text, [&, by] {
+                     const Frame now = position.frame();
+                     position.setFrame({now.time + by.time, now.channel + by.channel});
+                   }};
+  };
+  const Group slices{step("previous-slice", tr("Previous slice"), "<; Left; ,", 2, -1),
+                     step("next-slice", tr("Next slice"), ">; Right; .", 2, 1)};
+  const Group crosshair{step("left", tr("Crosshair left"), "Shift+Left", 0, -1),
+                        step("right", tr("Crosshair right"), "Shift+Right", 0, 1),
+                        step("up", tr("Crosshair up"), "Shift+Up", 1, -1),
+                        step("down", tr("Crosshair down"), "Shift+Down", 1, 1)};
+  const Group frames{frame("previous-channel", tr("Previous channel"), "[", {0, -1}),
+                     frame("next-channel", tr("Next channel"), "]", {0, 1}),
+                     frame("previous-time", tr("Previous time point"), "Alt+Left", {-1, 0}),
+                     frame("next-time", tr("Next time point"), "Alt+Right", {1, 0})};
+  return {tr("&Go"),
+          {withStack(t.session, slices), withStack(t.session, crosshair),
+           withStack(t.session, frames)}};
+}
+
+Menu viewMenu(const CommandTargets& t) {
+  const Group zoom{
+      {"zoom-in", tr("Zoom &In"), "+; =", tr("Zoom in"), [&] { t.view.zoomBy(1.5); }},
+      {"zoom-out", tr("Zoom &Out"), "-", tr("Zoom out"), [&] { t.view.zoomBy(1 / 1.5); }},
+      {.id = "fit",
+       .text = tr("&Fit"),
+       .keys = "F",
+       .tip = tr("Fit the stack in the panes"),
+       .run = [&] { t.view.camera().startFitting(); },
+       .icon = "fit"},
+      {"actual-size", tr("&Actual Size"), "Ctrl+0", tr("One pixel for each voxel"),
+       [&] { t.view.showActualSize(); }},
+      {"reset-view", tr("&Reset View"), "Ctrl+R", tr("Fit, and turn the projection back"),
+       [&] { t.view.resetView(); }}};
+  const Group contrast{{.id = "auto-contrast",
+                        .text = tr("Auto &Contrast"),
+                        .keys = "N; Ctrl+Shift+C",
+                        .tip = tr("Fit the contrast to what is on show"),
+                        .run = [&] { t.session.contrast.fit(); },
+                        .shortText = tr("Auto")},
+                       {.id = "reset-contrast",
+                        .text = tr("Reset Co&ntrast"),
+                        .tip = tr("Show the full range of values"),
+                        .run = [&] { t.session.contrast.showFullRange(); },
+                        .shortText = tr("Reset")}};
+  const auto theme = [&](Theme which, const char* id, const QString& text) {
+    return Command{.id = id,
+                   .text = text,
+                   .tip = text,
+                   .run = [&, which] { t.setTheme(which); },
+                   .checked = [&, which] { return t.theme() == which; }};
+  };
+  return {tr("&View"),
+          {withStack(t.session, zoom),
+           withStack(t.session, contrast),
+           {{.id = "guides",
+             .text = tr("Cross&hair and Box"),
+             .keys = "H",
+             .tip = tr("Show or hide the crosshair and the box"),
+             .run = [&] { t.view.camera().showGuides(!t.view.camera().guidesShown()); },
+             .checked = [&] { return t.view.camera().guidesShown(); }},
+            {.id = "wheel-zooms",
+             .text = tr("&Wheel Zooms"),
+             .tip = tr("Swap the wheel's stepping and zooming"),
+             .run = [&] { t.view.setWheelZooms(!t.view.wheelZooms()); },
+             .checked = [&] { return t.view.wheelZooms(); }}},
+           {theme(Theme::System, "system-theme", tr("&System Theme")),
+            theme(Theme::Light, "light-theme", tr("&Light Theme")),
+            theme(Theme::Dark, "dark-theme", tr("&Dark Theme"))}}};
+}
+
+Menu helpMenu(const CommandTargets& t) {
+  return {tr("&Help"),
+          {{{"keys", tr("&Keys and Mouse"), "?; F1", tr("List the keys"), t.showKeys},
+            {.id = "about", .text = tr("&About Limpid"), .tip = tr("About Limpid"), .run = [&] {
+               showAbout(t.window);
+             }}}}};
+}
+
+}  // namespace
+
+std::vector<Menu> commandTable(const CommandTargets& targets) {
+  return {fileMenu(targets),    recipeMenu(targets), viewMenu(targets),
+          compareMenu(targets), goMenu(targets),     helpMenu(targets)};
+}
+
+}  // namespace limpid::ui

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <QObject>
+#include <functional>
+
+#include "ui/model/session.h"
+#include "ui/model/settings.h"
+
+class QWidget;
+
+namespace limpid::ui {
+
+/// The commands that ask the user for a file, or before something is lost. None of them blocks.
+class FileCommands : public QObject {
+  Q_OBJECT
+
+ public:
+  using Path = std::filesystem::path;
+
+  /// A result larger than `resultMemory` goes straight to a file; by default, half of what is free.
+  FileCommands(Session& session, Settings& settings, QWidget& window,
+               std::optional<std::int64_t> resultMemory);
+
+  void open(const OpenRequest& request);
+  void chooseStack();
+  void choosePsf();
+
+  /// Several are one for each channel. A single one replaces the present channel's.
+  void usePsfs(const std::vector<Path>& files);
+
+  void deconvolve();
+  void saveResult(const std::function<void()>& afterwards = {});
+
+  void loadRecipe();
+  void saveRecipe();
+  void copyCommandLine();
+  void exportView(QWidget& view);
+
+  /// Whether closing or opening another stack would lose work.
+  bool workAtStake() const { return session_.result.unsaved() || session_.result.busy(); }
+
+  /// Calls `proceed` once nothing is at stake, or the user has agreed to lose it.
+  void afterAsking(const std::function<void()>& proceed);
+
+ signals:
+  void reported(const QString& message);
+  void failed(const QString& message);
+
+ private:
+  void askToOpen(const QString& title, const QString& filter,
+                 const std::function<void(const Path&)>& use);
+  void askToSave(const QString& title, const QString& filter, const Path& suggestion,
+                 const std::function<void(const Path&)>& use);
+  void writeInBackground(const Path& file, const std::function<void()>& write);
+  bool isInput(const Path& file) const;
+  Path besideStack(const char* ending) const;
+
+  Session& session_;
+  Settings& settings_;
+  QWidget& window_;
+  std::optional<std::int64_t> resultMemory_;
+  std::function<void()> afterSaving_;
+  Worker writer_;
+};
+
+}  // namespace limpid::ui

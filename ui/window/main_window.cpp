@@ -1,0 +1,190 @@
+#include "ui/window/main_window.h"
+
+#include <QCloseEvent>
+#include <QGuiApplication>
+#include <QMenuBar>
+#include <QMimeData>
+#include <QScreen>
+#include <QStackedWidget>
+#include <QStatusBar>
+#include <QStyleHints>
+#include <QVBoxLayout>
+
+#include "ui/view/ortho_view.h"
+#include "ui/window/banner.h"
+#include "ui/window/bars.h"
+#include "ui/window/help.h"
+#include "ui/window/welcome.h"
+#include "ui/window/workbench.h"
+
+namespace limpid::ui {
+namespace {
+
+const QStringList kThemeNames{"system", "light", "dark"};
+
+Theme themeIn(const Settings& settings) {
+  return static_cast<Theme>(
+      std::max<qsizetype>(kThemeNames.indexOf(settings.value("theme").toString()), 0));
+}
+
+/// Widgets that are made before the theme is applied keep the wrong font.
+Settings loadAndApplyTheme(const QString& file) {
+  Settings settings(file);
+  applyTheme(themeIn(settings));
+  return settings;
+}
+
+std::vector<std::filesystem::path> filesIn(const QMimeData& data) {
+  std::vector<std::filesystem::path> files;
+  for (const QUrl& url : data.urls()) {
+    if (url.isLocalFile()) {
+      files.push_back(qtToPath(url.toLocalFile()));
+    }
+  }
+  return files;
+}
+
+}  // namespace
+
+MainWindow::MainWindow(const WindowOptions& options)
+    : settings_(loadAndApplyTheme(options.settingsFile)),
+      session_(options.device),
+      files_(session_, settings_, *this, options.resultMemory),
+      view_(new OrthoView(session_)),
+      targets_{session_,
+               files_,
+               *view_,
+               *this,
+               [this] { return themeIn(settings_); },
+               [this](Theme chosen) { setTheme(chosen); },
+               [this](const QString& name) { workbench_->showTab(name); },
+               [this] { showKeysAndMouse(actions_.menus(), *this); }},
+      actions_(commandTable(targets_), *menuBar()),
+      banner_(new Banner) {
+  connect(QGuiApplication::styleHints(), &QStyleHints::colorSchemeChanged, this,
+          [this] { setTheme(themeIn(settings_)); });
+  view_->setWheelZooms(settings_.value("wheel-zooms").toBool());
+  setAcceptDrops(true);
+  layOut();
+  addRecentMenu();
+  connectMessages();
+  observe(session_, this, [this] {
+    actions_.refresh();
+    // Qt takes "[*]" for the place of the mark of unsaved work, unless it is doubled.
+    const QString name = pathToQt(session_.stackPath().filename()).replace("[*]", "[*][*]");
+    setWindowTitle(session_.hasStack() ? name + "[*] – Limpid" : "Limpid[*]");
+    setWindowModified(session_.result.unsaved());
+  });
+}
+
+// Widgets refer to the session, so they must go before it does.
+MainWindow::~MainWindow() {
+  qDeleteAll(findChildren<QWidget*>(Qt::FindDirectChildrenOnly));
+}
+
+void MainWindow::layOut() {
+  workbench_ = new Workbench(session_, actions_, view_);
+  auto* pages = new QStackedWidget;
+  pages->addWidget(welcomePage(actions_, settings_.recentFiles(), [this](const QString& path) {
+    files_.open({.stack = qtToPath(path)});
+  }));
+  pages->addWidget(workbench_);
+  connect(&session_, &Session::stackOpened, pages, [this, pages] {
+    pages->setCurrentWidget(workbench_);
+    view_->setFocus();
+  });
+  setCentralWidget(new QWidget);
+  auto* layout = new QVBoxLayout(centralWidget());
+  layout->setContentsMargins({});
+  layout->setSpacing(0);
+  layout->addWidget(banner_);
+  layout->addWidget(pages, 1);
+  addToolBar(toolBar(session_, actions_));
+  fillStatusBar(*statusBar(), session_, actions_);
+  if (!restoreGeometry(settings_.bytes("geometry"))) {
+    resize(QSize(1500, 920).boundedTo(screen()->availableSize()));
+  }
+  workbench_->restoreLayout(settings_);
+}
+
+void MainWindow::addRecentMenu() {
+  auto* menu = new QMenu(tr("Open &Recent"), menuBar());
+  QMenu* file = menuBar()->actions().front()->menu();
+  file->insertMenu(actions_["open-sample"], menu);
+  connect(file, &QMenu::aboutToShow, this, [this, menu] {
+    menu->clear();
+    for (const QString& path : settings_.recentFiles()) {
+      menu->addAction(QString(path).replace('&', "&&"), this,
+                      [this, path] { files_.open({.stack = qtToPath(path)}); });
+    }
+    menu->setEnabled(!menu->isEmpty());
+  });
+  connect(&session_, &Session::stackOpened, this, [this] {
+    if (session_.stackPath().parent_path() != sampleFolder()) {
+      settings_.addRecentFile(pathToQt(session_.stackPath()));
+    }
+  });
+}
+
+void MainWindow::connectMessages() {
+  const auto report = [this](const QString& message) { statusBar()->showMessage(message, 4000); };
+  connect(&files_, &FileCommands::reported, this, report);
+  connect(&session_.result, &ResultModel::cancelled, this, [=] { report(tr("Cancelled")); });
+  connect(&session_.result, &ResultModel::solved, this,
+          [=](double seconds) { report(tr("Deconvolved in %1 s").arg(seconds, 0, 'f', 1)); });
+  connect(&files_, &FileCommands::failed, banner_, &Banner::showMessage);
+  connect(&session_, &Model::failed, banner_, &Banner::showMessage);
+  if (settings_.wasReset()) {
+    banner_->showMessage(
+        tr("The settings file was damaged, so Limpid's layout, theme and list of "
+           "recent files have been reset."));
+  }
+}
+
+void MainWindow::setTheme(Theme theme) {
+  settings_.setValue("theme", kThemeNames[static_cast<int>(theme)]);
+  applyTheme(theme);
+  actions_.refreshIcons();
+  emit session_.changed();
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+  if (!mayClose_ && files_.workAtStake()) {
+    event->ignore();
+    files_.afterAsking([this] {
+      mayClose_ = true;
+      close();
+    });
+    return;
+  }
+  session_.result.cancel();
+  settings_.setBytes("geometry", saveGeometry());
+  settings_.setValue("wheel-zooms", view_->wheelZooms());
+  if (session_.hasStack()) {
+    workbench_->saveLayout(settings_);
+  }
+  settings_.save();
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+  if (!filesIn(*event->mimeData()).empty()) {
+    event->acceptProposedAction();
+  }
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+  const auto files = filesIn(*event->mimeData());
+  const auto* psfPanel = findChild<QWidget*>("psf-panel");
+  if (psfPanel->isVisible() &&
+      psfPanel->rect().contains(psfPanel->mapFrom(this, event->position().toPoint()))) {
+    files_.usePsfs(files);
+  } else if (files.size() != 1) {
+    banner_->showMessage(tr("Drop one stack at a time, and then its PSF on the PSF panel."));
+  } else if (files.front().extension() == ".json") {
+    files_.open({.recipe = files.front()});
+  } else {
+    files_.open({.stack = files.front()});
+  }
+}
+
+}  // namespace limpid::ui

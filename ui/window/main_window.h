@@ -1,0 +1,47 @@
+#pragma once
+
+#include <QMainWindow>
+
+#include "ui/window/command_table.h"
+#include "ui/window/file_commands.h"
+
+namespace limpid::ui {
+
+class Banner;
+class Workbench;
+
+struct WindowOptions {
+  std::string device = "auto";
+  QString settingsFile = Settings::defaultFile();
+  std::optional<std::int64_t> resultMemory;  ///< As FileCommands takes it.
+};
+
+class MainWindow : public QMainWindow {
+ public:
+  explicit MainWindow(const WindowOptions& options);
+  ~MainWindow() override;
+
+  Session& session() { return session_; }
+
+ private:
+  void layOut();
+  void addRecentMenu();
+  void connectMessages();
+  void setTheme(Theme theme);
+
+  void closeEvent(QCloseEvent* event) override;
+  void dragEnterEvent(QDragEnterEvent* event) override;
+  void dropEvent(QDropEvent* event) override;
+
+  Settings settings_;
+  Session session_;
+  FileCommands files_;
+  OrthoView* view_;
+  CommandTargets targets_;
+  Actions actions_;
+  Banner* banner_;
+  Workbench* workbench_ = nullptr;
+  bool mayClose_ = false;
+};
+
+}  // namespace limpid::ui

@@ -1,0 +1,52 @@
+#include "ui/window/welcome.h"
+
+#include <QApplication>
+#include <QFileInfo>
+#include <QLabel>
+#include <QPushButton>
+#include <QVBoxLayout>
+
+#include "ui/widgets/actions.h"
+#include "ui/widgets/section.h"
+
+namespace limpid::ui {
+
+QWidget* welcomePage(const Actions& actions, const QStringList& recentFiles,
+                     const std::function<void(const QString&)>& open) {
+  auto* target = new QFrame;
+  target->setObjectName("drop-target");
+  target->setFixedWidth(560);
+  auto* layout = new QVBoxLayout(target);
+  layout->setContentsMargins(40, 40, 40, 40);
+  const auto add = [&](QWidget* widget) { layout->addWidget(widget, 0, Qt::AlignHCenter); };
+  auto* logo = new QLabel;
+  logo->setPixmap(QApplication::windowIcon().pixmap(88));
+  add(logo);
+  add(plainLabel(QObject::tr("Drop a stack here"), "title"));
+  add(plainLabel(QObject::tr("A TIFF file from a widefield, confocal or light-sheet microscope"),
+                 "muted"));
+  layout->addSpacing(14);
+  QPushButton* choose = actions.button("open");
+  choose->setText(QObject::tr("Open a stack…"));
+  choose->setProperty("primary", true);
+  add(row({choose, actions.button("open-sample")}));
+  if (!recentFiles.isEmpty()) {
+    layout->addSpacing(18);
+    add(plainLabel(QObject::tr("Recent"), "heading"));
+  }
+  for (const QString& path : recentFiles) {
+    const QFileInfo file(path);
+    const QString name = QFileInfo(file.path()).fileName() + " / " + file.fileName();
+    auto* link = new QPushButton(
+        target->fontMetrics().elidedText(name, Qt::ElideMiddle, 440).replace('&', "&&"));
+    link->setObjectName("recent");
+    link->setProperty("link", true);
+    QObject::connect(link, &QPushButton::clicked, link, [open, path] { open(path); });
+    add(link);
+  }
+  auto* page = new QWidget;
+  (new QVBoxLayout(page))->addWidget(target, 0, Qt::AlignCenter);
+  return page;
+}
+
+}  // namespace limpid::ui

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <QStringList>
+#include <functional>
+
+class QWidget;
+
+namespace limpid::ui {
+
+class Actions;
+
+/// What the window shows until a stack is open.
+QWidget* welcomePage(const Actions& actions, const QStringList& recentFiles,
+                     const std::function<void(const QString&)>& open);
+
+}  // namespace limpid::ui

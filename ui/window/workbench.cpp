@@ -1,0 +1,108 @@
+#include "ui/window/workbench.h"
+
+#include <QLabel>
+#include <QPushButton>
+#include <QTabWidget>
+#include <QVBoxLayout>
+
+#include "ui/model/guidance.h"
+#include "ui/model/settings.h"
+#include "ui/panels/panels.h"
+#include "ui/widgets/actions.h"
+#include "ui/widgets/section.h"
+#include "ui/widgets/theme.h"
+
+namespace limpid::ui {
+namespace {
+
+QString resultState(const Session& session) {
+  if (!session.result.exists()) {
+    return {};
+  }
+  const QString state =
+      session.result.file()
+          ? QObject::tr("Result saved as %1.").arg(pathToQt(session.result.file()->filename()))
+          : QObject::tr("Result not saved yet.");
+  return session.resultIsCurrent() ? state
+                                   : state + QObject::tr(" It was made with other parameters (%1).")
+                                                 .arg(summarise(session.result.recipe()));
+}
+
+/// Always in view, below the parameters.
+QWidget* runButtons(const Session& session, const Actions& actions) {
+  auto* footer = new QWidget;
+  footer->setObjectName("footer");
+  auto* layout = new QVBoxLayout(footer);
+  layout->setContentsMargins(12, 10, 12, 10);
+  QLabel* state = wrappingLabel({}, "note");
+  QPushButton* deconvolve = actions.button("deconvolve");
+  QPushButton* save = actions.button("save");
+  auto* warnings = new NoteList;
+  layout->addWidget(warnings);
+  layout->addWidget(state);
+  layout->addWidget(row({actions.button("pin"), actions.button("sweep")}));
+  layout->addWidget(row({deconvolve, save}));
+  observe(session, footer, [=, &session] {
+    warnings->setNotes(jobWarnings(session));
+    state->setText(wrappable(resultState(session)));
+    state->setVisible(session.result.exists());
+    save->setVisible(session.result.exists());
+    setStyleFlag(save, "primary", session.resultIsCurrent() && session.result.unsaved());
+    setStyleFlag(deconvolve, "primary", !session.resultIsCurrent());
+  });
+  return footer;
+}
+
+QWidget* parameterColumn(Session& session, const Actions& actions) {
+  auto* holder = new QWidget;
+  auto* layout = new QVBoxLayout(holder);
+  layout->setContentsMargins({});
+  layout->setSpacing(0);
+  layout->addWidget(column({iterationsPanel(session), regulariserPanel(session),
+                            backgroundPanel(session), previewPanel(session), solverPanel(session)}),
+                    1);
+  layout->addWidget(runButtons(session, actions));
+  return holder;
+}
+
+}  // namespace
+
+Workbench::Workbench(Session& session, const Actions& actions, QWidget* panes)
+    : middle_(new QSplitter(Qt::Vertical)), tabs_(new QTabWidget) {
+  QWidget* pins = candidatesPanel(session);
+  pins->setObjectName("pins");
+  tabs_->setDocumentMode(true);
+  tabs_->addTab(convergencePanel(session), tr("Convergence"));
+  tabs_->addTab(profilePanel(session), tr("Profile"));
+  tabs_->addTab(pins, tr("Pins"));
+  middle_->addWidget(panes);
+  middle_->addWidget(tabs_);
+  middle_->setCollapsible(0, false);
+  middle_->setStretchFactor(0, 1);
+  middle_->setSizes({500, 150});
+  addWidget(
+      column({stackPanel(session), psfPanel(session, actions), contrastPanel(session, actions)}));
+  addWidget(middle_);
+  addWidget(parameterColumn(session, actions));
+  setChildrenCollapsible(false);
+  setStretchFactor(1, 1);
+  setSizes({284, 700, 284});
+}
+
+void Workbench::showTab(const QString& name) {
+  tabs_->setCurrentWidget(tabs_->findChild<QWidget*>(name));
+}
+
+void Workbench::restoreLayout(const Settings& settings) {
+  restoreState(settings.bytes("columns"));
+  middle_->restoreState(settings.bytes("rows"));
+  tabs_->setCurrentIndex(settings.value("tab").toInt());
+}
+
+void Workbench::saveLayout(Settings& settings) const {
+  settings.setBytes("columns", saveState());
+  settings.setBytes("rows", middle_->saveState());
+  settings.setValue("tab", tabs_->currentIndex());
+}
+
+}  // namespace limpid::ui
