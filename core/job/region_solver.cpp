@@ -27,12 +27,18 @@ Box solvedBox(const Box& region, Index3 frameExtent, Index3 psfExtent, Boundary 
   if (halo == Halo::None) {
     return region;
   }
-  const Index3 reach = psfExtent - Index3{1, 1, 1};
-  const Box withHalo{region.origin - reach, region.extent + reach + reach};
+  // What is missing beyond the halo seeps in a little with each iteration, so one PSF's width is
+  // not enough for widefield data. A small region, being all edge, needs the most.
+  Index3 width;
+  for (const int axis : kAxes) {
+    const std::int64_t reach = psfExtent[axis] - 1;
+    width[axis] = std::max(3 * reach - region.extent[axis] / 2, 3 * reach / 2);
+  }
+  const Box withHalo{region.origin - width, region.extent + width + width};
   if (boundary == Boundary::Open) {
     return intersection(withHalo, wholeBox(frameExtent));
   }
-  const bool saves = voxelCount(withHalo.extent + reach) < voxelCount(frameExtent);
+  const bool saves = voxelCount(withHalo.extent + psfExtent) < voxelCount(frameExtent);
   return saves ? withHalo : wholeBox(frameExtent);
 }
 

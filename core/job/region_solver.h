@@ -12,7 +12,7 @@ class Workspace;
 
 /// How much of a region's surroundings is solved with it.
 enum class Halo {
-  Full,  ///< A PSF's width: the region matches the whole result.
+  Full,  ///< Enough that the region matches the whole result.
   None   ///< Quick and rough.
 };
 

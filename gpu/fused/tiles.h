@@ -47,7 +47,7 @@ template <int... Radix>
 struct RowsOf {
   using Size = Radices<Radix..., 16>;
   static constexpr int kLines = std::max(2304 / Size::kLength, 2);
-  using Type = Tile<Size, kLines, false, threadsFor(kLines* Size::kLength / 16, 256)>;
+  using Type = Tile<Size, kLines, false, threadsFor(Size::kLength* kLines / 16, 256)>;
 };
 
 // Wide tiles read whole cache lines; narrow ones leave room for several blocks on a multiprocessor.
@@ -56,7 +56,7 @@ struct ColumnsOf {
   using Size = Radices<Radix...>;
   static constexpr int kLines = Size::kLength <= 576 ? 16 : Size::kLength <= 1536 ? 8 : 4;
   using Type =
-      Tile<Size, kLines, true, threadsFor(kLines* Size::kLength / std::max({Radix...}), 576)>;
+      Tile<Size, kLines, true, threadsFor(Size::kLength* kLines / std::max({Radix...}), 576)>;
 };
 
 template <int... Radix>
@@ -64,7 +64,7 @@ struct DepthOf {
   using Size = Radices<Radix...>;
   static constexpr int kLines = Size::kLength <= 320 ? 16 : Size::kLength <= 512 ? 8 : 4;
   using Type =
-      Tile<Size, kLines, true, threadsFor(kLines* Size::kLength / std::max({Radix...}), 320), 2>;
+      Tile<Size, kLines, true, threadsFor(Size::kLength* kLines / std::max({Radix...}), 320), 2>;
 };
 
 template <int... Radix>
@@ -74,15 +74,16 @@ using Y = typename ColumnsOf<Radix...>::Type;
 template <int... Radix>
 using Z = typename DepthOf<Radix...>::Type;
 
-// 128, 192, 256, 320, 384, 512, 576, 768, 1024, 1152, 1280, 1536, 2048, 2240, 2560. Each half of a
-// row fills whole cache lines: at 1120, where it does not, the update is a third slower.
-using RowTiles = TileList<X<4>, X<6>, X<8>, X<10>, X<12>, X<16>, X<3, 6>, X<4, 6>, X<4, 8>, X<6, 6>,
-                          X<5, 8>, X<6, 8>, X<8, 8>, X<7, 10>, X<8, 10>>;
+// 128, 192, 256, 320, 384, 448, 512, 576, 768, 1024, 1152, 1280, 1536, 2048, 2240, 2560. Each half
+// of a row fills whole cache lines: at 1120, where it does not, the update is a third slower.
+using RowTiles = TileList<X<4>, X<6>, X<8>, X<10>, X<12>, X<14>, X<16>, X<3, 6>, X<4, 6>, X<4, 8>,
+                          X<6, 6>, X<5, 8>, X<6, 8>, X<8, 8>, X<7, 10>, X<8, 10>>;
 
 // The same, with 1120 for 1152.
-using ColumnTiles = TileList<Y<16, 8>, Y<16, 12>, Y<16, 16>, Y<20, 16>, Y<8, 6, 8>, Y<8, 8, 8>,
-                             Y<12, 6, 8>, Y<12, 8, 8>, Y<16, 8, 8>, Y<14, 10, 8>, Y<16, 10, 8>,
-                             Y<16, 12, 8>, Y<16, 16, 8>, Y<16, 14, 10>, Y<16, 16, 10>>;
+using ColumnTiles =
+    TileList<Y<16, 8>, Y<16, 12>, Y<16, 16>, Y<20, 16>, Y<8, 6, 8>, Y<8, 7, 8>, Y<8, 8, 8>,
+             Y<12, 6, 8>, Y<12, 8, 8>, Y<16, 8, 8>, Y<14, 10, 8>, Y<16, 10, 8>, Y<16, 12, 8>,
+             Y<16, 16, 8>, Y<16, 14, 10>, Y<16, 16, 10>>;
 
 // 32, 64, 96, 128, 160, 192, 256, 320, 512, 768, 1024
 using DepthTiles = TileList<Z<8, 4>, Z<8, 8>, Z<12, 8>, Z<16, 8>, Z<16, 10>, Z<16, 12>, Z<16, 16>,

@@ -102,16 +102,16 @@ class JobTest : public QObject {
   void regionMatchesTheWholeResult_data() {
     QTest::addColumn<Box>("region");
     QTest::addColumn<Boundary>("boundary");
-    QTest::newRow("middle") << Box{{50, 48, 22}, {24, 24, 8}} << Boundary::Open;
-    QTest::newRow("corner") << Box{{0, 100, 0}, {24, 20, 8}} << Boundary::Open;
-    QTest::newRow("periodic corner") << Box{{0, 100, 0}, {24, 20, 8}} << Boundary::Periodic;
+    QTest::newRow("middle") << Box{{70, 68, 32}, {24, 24, 8}} << Boundary::Open;
+    QTest::newRow("corner") << Box{{0, 140, 0}, {24, 20, 8}} << Boundary::Open;
+    QTest::newRow("periodic corner") << Box{{0, 140, 0}, {24, 20, 8}} << Boundary::Periodic;
   }
 
   void regionMatchesTheWholeResult() {
     QFETCH(const Box, region);
     QFETCH(const Boundary, boundary);
-    const Volume psf = std::move(normalisePsf(widefieldPsf({21, 21, 15})).kernel);
-    const Volume data = widefieldScene({120, 120, 48}, psf);
+    const Volume psf = std::move(normalisePsf(widefieldPsf({15, 15, 9})).kernel);
+    const Volume data = widefieldScene({160, 160, 72}, psf);
     Recipe recipe = recipeWith(psf);
     recipe.iterations = 30;
     recipe.backgrounds = {};
