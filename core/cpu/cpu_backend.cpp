@@ -26,7 +26,7 @@ class CpuBackend : public Backend {
   std::int64_t freeBytes() const override { return availableHostMemory(); }
 
   Transform fastestTransform(Index3 smallest) const override {
-    constexpr FactorCosts kCosts{.three = 1.07, .five = 1.04, .seven = 1.2};
+    constexpr FactorCosts kCosts{.three = 1.09, .five = 1.05, .seven = 1.12};
     return {.grid = {fastFftLength(smallest.x, kCosts, kCpuLanes),
                      fastFftLength(smallest.y, kCosts), fastFftLength(smallest.z, kCosts)}};
   }

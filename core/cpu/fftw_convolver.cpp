@@ -50,17 +50,14 @@ Complex* scratch(std::int64_t samples) {
   return reinterpret_cast<Complex*>(memory.get());
 }
 
-void add(Fraction<double>& total, const auto& part) {
-  total.numerator += part.numerator;
-  total.denominator += part.denominator;
-}
-
 /// Adds up `part(i)` in the same order however threads share them.
 Fraction<double> parallelSum(std::int64_t count, const auto& part) {
   std::vector<Fraction<double>> parts(count);
   parallelFor(count, [&](std::int64_t i) { parts[i] = part(i); });
   Fraction<double> total;
-  std::ranges::for_each(parts, [&](const Fraction<double>& each) { add(total, each); });
+  for (const Fraction<double>& each : parts) {
+    total += each;
+  }
   return total;
 }
 
@@ -189,7 +186,7 @@ class FftwConvolver : public HostConvolver {
           std::ranges::fill(row, 0.0F);
         }
         if (y < pass.rows.y) {
-          add(sums, runStepOnRow(pass.step, row, static_cast<int>(y), static_cast<int>(z)));
+          sums += runStepOnRow(pass.step, row, static_cast<int>(y), static_cast<int>(z));
         }
       }
       if (pass.feedsNextPass) {

@@ -20,7 +20,6 @@ fftwf_complex* asFftw(T* samples) {
 }  // namespace
 
 // Estimated plans take no time to make and are the same on every run, so results repeat to the bit.
-// For contiguous lines they are as quick as measured ones.
 FftwPlan::FftwPlan(std::int64_t length, Direction direction) {
   const HostMemory from = allocateHostMemory(length * std::int64_t{sizeof(Complex)});
   const HostMemory to = allocateHostMemory(length * std::int64_t{sizeof(Complex)});

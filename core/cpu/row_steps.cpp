@@ -5,32 +5,36 @@
 namespace limpid {
 namespace {
 
+/// Takes as many spans of `Width` as the row still holds.
 template <int Width, class AnyStep>
-Fraction<float> runLanes(const AnyStep& step, float* row, int end, Int3 at) {
-  LaneSums<Width> sums;
-  for (; at.x < end; at.x += Width) {
-    storeLanes(step(loadLanes<Width>(row + at.x), at, sums), row + at.x);
+void runLanes(const AnyStep& step, std::span<float> row, Int3& at, Fraction<float>& total) {
+  if (at.x + Width > std::ssize(row)) {
+    return;
   }
-  return addLanes(sums);
+  LaneSums<Width> sums;
+  for (; at.x + Width <= std::ssize(row); at.x += Width) {
+    storeLanes(step(loadLanes<Width>(&row[at.x]), at, sums), &row[at.x]);
+  }
+  total += addLanes(sums);
 }
 
 // The step is a copy, so that the compiler knows that no store can change it.
 template <class AnyStep>
-LIMPID_VECTOR_CLONES Fraction<float> runRow(AnyStep step, float* row, int length, int y, int z) {
-  const int whole = length / kCpuLanes * kCpuLanes;
-  const Fraction<float> most = runLanes<kCpuLanes>(step, row, whole, {0, y, z});
-  const Fraction<float> rest = runLanes<1>(step, row, length, {whole, y, z});
-  return {most.numerator + rest.numerator, most.denominator + rest.denominator};
+LIMPID_VECTOR_CLONES Fraction<float> runRow(AnyStep step, std::span<float> row, Int3 at) {
+  Fraction<float> total;
+  if constexpr (std::is_same_v<AnyStep, steps::Update<GradientPenalty>>) {
+    // The stencil stalls at each span's ends.
+    runLanes<4 * kCpuLanes>(step, row, at, total);
+  }
+  runLanes<kCpuLanes>(step, row, at, total);
+  runLanes<1>(step, row, at, total);
+  return total;
 }
 
 }  // namespace
 
 Fraction<float> runStepOnRow(const Step& step, std::span<float> row, int y, int z) {
-  return std::visit(
-      [&](const auto& chosen) {
-        return runRow(chosen, row.data(), static_cast<int>(row.size()), y, z);
-      },
-      step);
+  return std::visit([&](const auto& chosen) { return runRow(chosen, row, {0, y, z}); }, step);
 }
 
 }  // namespace limpid

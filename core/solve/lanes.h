@@ -117,6 +117,12 @@ template <class T>
 struct Fraction {
   T numerator{};
   T denominator{};
+
+  template <class Other>
+  LIMPID_INLINE void operator+=(const Fraction<Other>& other) {
+    numerator += other.numerator;
+    denominator += other.denominator;
+  }
 };
 
 template <int Width>
@@ -127,8 +133,7 @@ LIMPID_INLINE Fraction<float> addLanes(const LaneSums<Width>& sums) {
   Fraction<float> total;
   LIMPID_EACH_LANE
   for (int i = 0; i < Width; ++i) {
-    total.numerator += sums.numerator[i];
-    total.denominator += sums.denominator[i];
+    total += Fraction<float>{sums.numerator[i], sums.denominator[i]};
   }
   return total;
 }

@@ -3,7 +3,7 @@
 // Regularisers enter the update as a separable quadratic that lies above them and touches them at
 // the current point. docs/algorithms.md derives it.
 
-#include "core/solve/lanes.h"
+#include "core/solve/power.h"
 #include "core/solve/settings.h"
 
 namespace limpid {
@@ -91,10 +91,10 @@ struct GradientPenalty {
     });
     Lanes<Width> sum =
         eachLane<Width>([&](int i) { return totalVariation * inverseRoot(squaredLength[i]); });
-    for (int term = 0; term < powerCount; ++term) {
-      const Power power = powers[term];
+    for (int index = 0; index < powerCount; ++index) {
+      const Power term = powers[index];
       sum = eachLane<Width>(
-          [&](int i) { return sum[i] + power.weight * powf(squaredLength[i], power.exponent); });
+          [&](int i) { return sum[i] + term.weight * power(squaredLength[i], term.exponent); });
     }
     return sum;
   }

@@ -40,15 +40,10 @@ class HostFusedConvolver final : public HostConvolver, private Launcher {
     }
   }
 
-  void add(Fraction<float> part) {
-    sums_.numerator += part.numerator;
-    sums_.denominator += part.denominator;
-  }
-
   void launch(const RowJob& job) override {
     TileList<X<4>, X<3, 6>>::choose(grid_.x, [&]<class Tile>(Tile) {
       forEachBlock<Tile>(job.rows.y, job.rows.z, [&](int y, int z, SharedTile shared) {
-        add(rowPass<Tile>(job, {0, y, z}, shared));
+        sums_ += rowPass<Tile>(job, {0, y, z}, shared);
       });
     });
   }
@@ -73,7 +68,7 @@ class HostFusedConvolver final : public HostConvolver, private Launcher {
   void launchStep(const Pass& pass, float* voxels) override {
     forEachIndex({1, pass.rows.y, pass.rows.z}, [&](Index3 at) {
       const std::span row(voxels + offsetOf(toInt3(at), grid_), grid_.x);
-      add(runStepOnRow(pass.step, row, static_cast<int>(at.y), static_cast<int>(at.z)));
+      sums_ += runStepOnRow(pass.step, row, static_cast<int>(at.y), static_cast<int>(at.z));
     });
   }
 

@@ -93,6 +93,7 @@ class SolverTest : public QObject {
     row("periodic", odd, psf, {Momentum, Periodic});
     row("periodic tv", odd, psf, {Momentum, Periodic, tv});
     row("periodic in whole lanes", {32, 6, 4}, psf, {Momentum, Periodic, mixed});
+    row("long rows", {150, 3, 2}, psf, {Momentum, Open, mixed});
     row("one plane", {33, 21, 1}, {5, 4, 1}, {Momentum, Open, tv});
     row("one plane, deep PSF", {19, 11, 1}, psf, {Momentum, Open, tv});
     row("one periodic plane", {18, 11, 1}, {5, 4, 1}, {Momentum, Periodic, tv});
@@ -126,6 +127,15 @@ class SolverTest : public QObject {
     const Volume psf = lopsidedPsf({5, 5, 3});
     QCOMPARE_LT(errorFromOracle({data, psf, {.skipSaturated = true}}, 4095), 1e-4);
     QCOMPARE_LT(errorFromOracle({data, psf}), 1e-4);
+  }
+
+  void powerAgreesWithTheStandardLibrary() {
+    for (int step = 0; step < 900; ++step) {
+      const auto base = static_cast<float>(1e-4 * std::pow(1.1, step));
+      for (const float exponent : {-0.9995F, -0.6F, -0.25F, 0.0F}) {
+        QCOMPARE_LT(std::abs(power(base, exponent) / std::pow(double{base}, exponent) - 1), 1e-5);
+      }
+    }
   }
 
   void backProjectionIsTheAdjointOfBlurring() {
