@@ -45,7 +45,7 @@ class CudaBackend : public Backend {
   }
 
   Transform fastestTransform(Index3 smallest) const override {
-    const Transform library = leanestTransform(smallest);
+    const Transform library = libraryTransform(smallest);
     const std::optional<Index3> fused = fused::smallestGrid(smallest, sharedBytes_);
     return fused && traffic({*fused, true}) < traffic(library) ? Transform{*fused, true} : library;
   }
@@ -78,7 +78,7 @@ class CudaBackend : public Backend {
   }
 
  private:
-  static Transform leanestTransform(Index3 smallest) {
+  static Transform libraryTransform(Index3 smallest) {
     constexpr FactorCosts kCosts{.three = 1.03, .five = 1.04, .seven = 1.07};
     return {.grid = {fastFftLength(smallest.x, kCosts, 4), fastFftLength(smallest.y, kCosts),
                      fastFftLength(smallest.z, kCosts)}};

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <cfloat>
+#include <cmath>
 #include <cstdint>
 #include <string_view>
+#include <type_traits>
 
 namespace limpid {
 
@@ -31,6 +34,12 @@ decltype(auto) visitSampleType(SampleType type, const Visitor& visit) {
   }
   // NOLINTEND(bugprone-branch-clone)
   return visit(float{});
+}
+
+/// Whether `value` is finite once it is a float, as the solver takes it.
+template <class T>
+bool isFiniteSample(T value) {
+  return std::is_integral_v<T> || std::abs(static_cast<double>(value)) <= FLT_MAX;
 }
 
 std::int64_t sampleBytes(SampleType type);

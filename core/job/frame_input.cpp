@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "core/base/errors.h"
 #include "core/base/text.h"
@@ -10,8 +11,6 @@
 
 namespace limpid {
 namespace {
-
-using Topic = Note::Topic;
 
 std::shared_ptr<const PreparedPsf> loadPsf(const Source& file, std::int64_t channel,
                                            const std::filesystem::path& path, const Recipe& recipe,
@@ -26,12 +25,35 @@ std::shared_ptr<const PreparedPsf> loadPsf(const Source& file, std::int64_t chan
   }
 }
 
-std::string countOfVoxels(std::int64_t count, Index3 extent) {
-  return fmt::format("{} voxel{} ({:.2g} %)", count, count == 1 ? "" : "s",
-                     100.0 * static_cast<double>(count) / static_cast<double>(voxelCount(extent)));
+/// The lowest of the first, middle and last time points. `voxels` are those of `frame`.
+Background estimateOverTime(const Source& source, Frame frame, const Volume& voxels,
+                            std::stop_token stop) {
+  const std::int64_t last = source.info().timePoints - 1;
+  std::vector<Background> found;
+  for (const std::int64_t time : std::set<std::int64_t>{0, last / 2, last}) {
+    const auto read = [&] {
+      return readVolume(source, {time, frame.channel}, wholeBox(voxels.extent()), stop);
+    };
+    found.push_back(time == frame.time ? estimateBackground(voxels, stop)
+                                       : estimateBackground(read(), stop));
+  }
+  // An acquisition that was stopped early ends in blank frames, which say nothing.
+  return std::ranges::min(found, {},
+                          [](Background each) { return std::pair(each.counts == 0, each.counts); });
 }
 
 }  // namespace
+
+Levels LevelMeter::measure(const Source& source, Frame frame, const Volume& voxels,
+                           const Recipe& recipe, std::stop_token stop) {
+  if (const std::optional<double> given = backgroundFor(recipe, frame.channel)) {
+    return levelsAbove(voxels, {*given}, stop);
+  }
+  if (!estimates_.contains(frame.channel)) {
+    estimates_.emplace(frame.channel, estimateOverTime(source, frame, voxels, stop));
+  }
+  return levelsAbove(voxels, estimates_.at(frame.channel), stop);
+}
 
 std::vector<std::shared_ptr<const PreparedPsf>> loadPsfs(const Recipe& recipe,
                                                          const StackInfo& stack) {
@@ -52,10 +74,11 @@ std::vector<std::shared_ptr<const PreparedPsf>> loadPsfs(const Recipe& recipe,
     if (info.timePoints > 1 ||
         (info.channels > 1 && (files > 1 || info.channels != stack.channels))) {
       throw Error(fmt::format(
-          "The PSF {} has {} channels and {} time points. It must hold one volume, or one for each "
+          "The PSF {} holds {} volumes, as channels or time points. It must hold one volume, or "
+          "one for each "
           "of the stack's channels. If its planes are mislabelled, correct that in Fiji's Image > "
           "Properties.",
-          quotePath(path), info.channels, info.timePoints));
+          quotePath(path), info.frameCount()));
     }
     for (std::int64_t channel = 0; channel < info.channels; ++channel) {
       psfs.push_back(loadPsf(*file, channel, path, recipe, stack));
@@ -63,63 +86,6 @@ std::vector<std::shared_ptr<const PreparedPsf>> loadPsfs(const Recipe& recipe,
   }
   psfs.resize(stack.channels, psfs.front());
   return psfs;
-}
-
-std::vector<Note> describeLevels(const Levels& levels, const Recipe& recipe, Index3 extent) {
-  std::vector<Note> notes{
-      {Topic::Background, fmt::format("Background: {:.6g} counts, {}.", levels.background,
-                                      recipe.backgrounds.empty() ? "estimated" : "as given")}};
-  if (!levels.hasSignal) {
-    notes.push_back(
-        {Topic::Background,
-         "No voxel is brighter than the background, so the result is empty. Set a lower "
-         "background if that is wrong.",
-         true});
-  }
-  if (levels.saturatedVoxels > 0) {
-    notes.push_back(
-        {Topic::Stack,
-         fmt::format("Saturated at {}: {}. {}", *levels.saturation,
-                     countOfVoxels(levels.saturatedVoxels, extent),
-                     recipe.solver.skipSaturated ? "They are inferred from their surroundings."
-                                                 : "Intensities near them come out too low."),
-         true});
-  }
-  if (levels.nonFiniteVoxels > 0) {
-    notes.push_back({Topic::Stack,
-                     fmt::format("Not finite: {}. They are inferred from their surroundings.",
-                                 countOfVoxels(levels.nonFiniteVoxels, extent)),
-                     true});
-  }
-  if (levels.negativeVoxels > 0) {
-    notes.push_back({Topic::Stack,
-                     fmt::format("Negative: {}. They count as zero, which brightens dim areas. Use "
-                                 "the stack from before any offset was subtracted.",
-                                 countOfVoxels(levels.negativeVoxels, extent)),
-                     true});
-  }
-  return notes;
-}
-
-std::vector<Note> describeRecipe(const Recipe& recipe, const StackInfo& stack) {
-  std::vector<Note> notes;
-  if (!stack.provenance.empty()) {
-    notes.push_back({Topic::Stack, "This stack has already been deconvolved by Limpid.", true});
-  }
-  const VoxelSize size = voxelSizeFor(recipe, stack.voxelSize);
-  if (isRegularised(recipe.solver) &&
-      std::ranges::any_of(kAxes, [&](int axis) { return stack.extent[axis] > 1 && !size[axis]; })) {
-    notes.push_back(
-        {Topic::VoxelSize,
-         "The voxel size is not fully stated, so regularisers take the voxels for cubes.", true});
-  }
-  if (recipe.region && recipe.solver.acceleration == Acceleration::Biggs) {
-    notes.push_back({Topic::Solver,
-                     "Biggs-Andrews takes its step from the whole volume, so a region only "
-                     "approximates the whole result.",
-                     true});
-  }
-  return notes;
 }
 
 }  // namespace limpid

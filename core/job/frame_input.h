@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -17,15 +18,21 @@ struct FrameInput {
   std::shared_ptr<const PreparedPsf> psf;
 };
 
+/// Measures the frames of one stack, on one thread at a time. All time points of a channel share
+/// one estimated background, or its drift would show as a change in the sample.
+class LevelMeter {
+ public:
+  /// `voxels` are those of `frame`.
+  Levels measure(const Source& source, Frame frame, const Volume& voxels, const Recipe& recipe,
+                 std::stop_token stop);
+
+ private:
+  std::map<std::int64_t, Background> estimates_;
+};
+
 /// Reads and prepares the recipe's PSFs: one entry for each channel of `stack`. A single PSF file
 /// with as many channels as the stack gives each channel its own.
 std::vector<std::shared_ptr<const PreparedPsf>> loadPsfs(const Recipe& recipe,
                                                          const StackInfo& stack);
-
-/// What the user should know about a frame with these levels: background, saturation, bad voxels.
-std::vector<Note> describeLevels(const Levels& levels, const Recipe& recipe, Index3 extent);
-
-/// What the user should know about running `recipe` on `stack`, whatever its voxels are.
-std::vector<Note> describeRecipe(const Recipe& recipe, const StackInfo& stack);
 
 }  // namespace limpid

@@ -8,6 +8,7 @@
 
 #include "core/base/errors.h"
 #include "core/base/platform.h"
+#include "core/job/advice.h"
 #include "core/job/devices.h"
 #include "core/job/recipe_json.h"
 #include "core/job/region_solver.h"
@@ -38,15 +39,14 @@ class Job {
     startReading(0);
 
     const std::shared_ptr<const Backend> backend = device.get();
-    checkMemory(*backend, freeHostBytes, placement.memoryLimit);
-    record_.device = backend->name();
-    observer_.note({Note::Topic::Device, fmt::format("Device: {}.", record_.device)});
+    const auto solverLimit = budgetMemory(*backend, freeHostBytes, placement.memoryLimit);
+    describeDevice(*backend, placement);
     describeInputs();
 
-    RegionSolver solver(backend, placement.memoryLimit);
+    RegionSolver solver(backend, solverLimit);
     for (std::int64_t index = 0; index < stack_.frameCount(); ++index) {
       const FrameInput input = reading_.get();
-      describeFrame(index, input.levels);
+      describeFrame(frameAt(index), input.levels);
       solver.start(input, recipe_);
       if (index + 1 < stack_.frameCount()) {
         startReading(index + 1);
@@ -60,8 +60,14 @@ class Job {
   }
 
  private:
-  void checkMemory(const Backend& backend, std::int64_t freeHostBytes,
-                   std::optional<std::int64_t> limit) const {
+  /// A channel at a time, so that each PSF is prepared on the device once.
+  Frame frameAt(std::int64_t index) const {
+    return {.time = index % stack_.timePoints, .channel = index / stack_.timePoints};
+  }
+
+  /// Refuses a job that cannot fit, and returns the limit that is left for its solver.
+  std::optional<std::int64_t> budgetMemory(const Backend& backend, std::int64_t freeHostBytes,
+                                           std::optional<std::int64_t> limit) const {
     std::int64_t deviceBytes = 0;
     for (const auto& psf : psfs_) {
       deviceBytes =
@@ -71,18 +77,18 @@ class Job {
                                    (stack_.frameBytes() + result_.frameBytes());
     if (backend.id() == "cpu") {
       requireRoom(backend, deviceBytes + hostBytes, freeHostBytes, limit);
-    } else {
-      requireRoom(backend, deviceBytes, backend.freeBytes(), limit);
-      requireRoom(*openDevice("cpu"), hostBytes, freeHostBytes, {});
+      return std::min(freeHostBytes, limit.value_or(freeHostBytes)) - hostBytes;
     }
+    requireRoom(backend, deviceBytes, backend.freeBytes(), limit);
+    requireRoom(*openDevice("cpu"), hostBytes, freeHostBytes, {});
+    return limit;
   }
 
   void startReading(std::int64_t index) {
-    reading_ = std::async(std::launch::async, [this, frame = stack_.frameAt(index)] {
+    reading_ = std::async(std::launch::async, [this, frame = frameAt(index)] {
       auto voxels = std::make_shared<const Volume>(
           readVolume(source_, frame, wholeBox(stack_.extent), stop_.get_token()));
-      const Levels levels =
-          measureLevels(*voxels, backgroundFor(recipe_, frame.channel), stop_.get_token());
+      const Levels levels = meter_.measure(source_, frame, *voxels, recipe_, stop_.get_token());
       return FrameInput{std::move(voxels), levels, psfs_[frame.channel]};
     });
   }
@@ -105,12 +111,25 @@ class Job {
     if (writing_.valid()) {
       writing_.get();
     }
-    writing_ = std::async(std::launch::async, [this, &result, frame = stack_.frameAt(index)] {
+    writing_ = std::async(std::launch::async, [this, &result, frame = frameAt(index)] {
       sink_.write(frame, {}, result);
     });
   }
 
+  void describeDevice(const Backend& backend, const Placement& placement) {
+    record_.device = backend.name();
+    const bool fellBack = placement.device == "auto" && backend.id() == "cpu";
+    observer_.note(
+        {Note::Topic::Device, fmt::format("Device: {}.{}", backend.name(),
+                                          fellBack ? " " + findDevices().whyNoGpu : "")});
+  }
+
   void describeInputs() {
+    if (result_.extent != stack_.extent) {
+      tell({{Note::Topic::Stack,
+             fmt::format("Only the region {} of {} is computed.", formatBox(*recipe_.region),
+                         formatBox(wholeBox(stack_.extent)))}});
+    }
     tell(stack_.notes);
     tell(describeRecipe(recipe_, stack_));
     const bool shared = psfs_.front() == psfs_.back();
@@ -119,8 +138,7 @@ class Job {
     }
   }
 
-  void describeFrame(std::int64_t index, const Levels& levels) {
-    const Frame frame = stack_.frameAt(index);
+  void describeFrame(Frame frame, const Levels& levels) {
     std::string prefix;
     if (stack_.timePoints > 1) {
       prefix += fmt::format("Time point {}. ", frame.time + 1);
@@ -132,7 +150,8 @@ class Job {
       note.text.insert(0, prefix);
       observer_.note(note);
     }
-    record_.frames.push_back(levels);
+    record_.frames.resize(stack_.frameCount());
+    record_.frames[stack_.indexOf(frame)] = levels;
   }
 
   /// Tells the user, and the result's record.
@@ -148,6 +167,7 @@ class Job {
   const StackInfo& stack_;
   const Recipe& recipe_;
   const StackInfo result_;
+  LevelMeter meter_;
   Sink& sink_;
   const Observer& observer_;
   std::stop_source stop_;

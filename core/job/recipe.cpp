@@ -31,8 +31,13 @@ void validate(const Recipe& recipe) {
     throw UsageError(fmt::format("At most {} regularisers can be summed.", kMostRegularisers));
   }
   for (const PNorm& term : recipe.solver.regularisers) {
-    parameters::kExponent.check(term.p);
-    parameters::kWeight.check(term.weight);
+    try {
+      parameters::kExponent.check(term.p);
+      parameters::kWeight.check(term.weight);
+    } catch (const UsageError& error) {
+      const auto& kind = term.p == 1 ? parameters::kTotalVariation : parameters::kPNorm;
+      throw UsageError(fmt::format("{}: {}", kind.name, error.what()));
+    }
   }
   for (const int axis : kAxes) {
     if (recipe.voxelSize[axis]) {

@@ -209,9 +209,11 @@ std::string provenanceToJson(const Recipe& recipe, const RunRecord& run) {
   }
   for (const Levels& levels : run.frames) {
     record["frames"].push_back({{"background", levels.background},
+                                {"background-doubtful", levels.backgroundIsDoubtful},
                                 {"scale", levels.scale},
                                 {"saturated", levels.saturatedVoxels},
-                                {"non-finite", levels.nonFiniteVoxels}});
+                                {"non-finite", levels.nonFiniteVoxels},
+                                {"negative", levels.negativeVoxels}});
   }
   Json json = toJson(recipe);
   json[kRunKey] = record;

@@ -13,11 +13,24 @@
 namespace limpid {
 namespace {
 
-Plan planFor(const Backend& backend, const Box& solved, Index3 frame, Index3 psf,
-             Boundary boundary) {
+struct SizedPlan {
+  Plan plan;
+  std::int64_t bytes = 0;
+};
+
+/// The fastest plan if it fits in `room`, and otherwise the smallest.
+SizedPlan choosePlan(const Backend& backend, const StackInfo& stack, const Box& solved, Index3 psf,
+                     const SolverSettings& settings, bool masked, std::int64_t room) {
   // Only the whole frame is periodic; a part of it has its neighbours in its halo.
-  return makePlan(backend, solved.extent, psf,
-                  solved == wholeBox(frame) ? boundary : Boundary::Open);
+  const Boundary boundary = solved == wholeBox(stack.extent) ? settings.boundary : Boundary::Open;
+  const auto aimedAt = [&](Aim aim) {
+    const Plan plan = makePlan(backend, solved.extent, psf, boundary, aim);
+    return SizedPlan{plan, peakBytes(backend, plan, settings, stack.type, masked)};
+  };
+  const SizedPlan fastest = aimedAt(Aim::Speed);
+  return fastest.bytes <= room
+             ? fastest
+             : std::ranges::min(fastest, aimedAt(Aim::Memory), {}, &SizedPlan::bytes);
 }
 
 }  // namespace
@@ -52,8 +65,7 @@ std::int64_t leastPeakBytes(const Backend& backend, const StackInfo& stack, cons
   const Boundary boundary = recipe.solver.boundary;
   const Box solved =
       solvedBox(regionFor(recipe, stack.extent), stack.extent, psfExtent, boundary, Halo::Full);
-  return peakBytes(backend, planFor(backend, solved, stack.extent, psfExtent, boundary),
-                   recipe.solver, stack.type, false);
+  return choosePlan(backend, stack, solved, psfExtent, recipe.solver, false, 0).bytes;
 }
 
 void requireRoom(const Backend& backend, std::int64_t bytes, std::int64_t freeBytes,
@@ -79,19 +91,17 @@ void RegionSolver::start(const FrameInput& input, const Recipe& recipe, Halo hal
   const Volume& psf = input.psf->kernel;
   const Box region = regionFor(recipe, frame.extent());
   const Box solved = solvedBox(region, frame.extent(), psf.extent(), recipe.solver.boundary, halo);
-  const Plan plan =
-      planFor(*backend_, solved, frame.extent(), psf.extent(), recipe.solver.boundary);
-  const std::int64_t bytes = peakBytes(*backend_, plan, recipe.solver, frame.type(),
-                                       input.levels.masked(recipe.solver.skipSaturated));
+  const std::int64_t freeBytes = backend_->freeBytes() + (workspace_ ? heldBytes_ : 0);
+  const auto [plan, bytes] =
+      choosePlan(*backend_, {.extent = frame.extent(), .type = frame.type()}, solved, psf.extent(),
+                 recipe.solver, input.levels.masked(recipe.solver.skipSaturated),
+                 std::min(freeBytes, memoryLimit_.value_or(freeBytes)));
+  requireRoom(*backend_, bytes, freeBytes, memoryLimit_);
 
   // Held aside until it is ready, so that a failure leaves nothing half prepared.
   std::unique_ptr<Workspace> workspace = std::move(workspace_);
   if (workspace && (workspace->plan() != plan || input.psf != input_.psf)) {
     workspace.reset();
-  }
-  if (!workspace || bytes > heldBytes_) {
-    requireRoom(*backend_, bytes, backend_->freeBytes() + (workspace ? heldBytes_ : 0),
-                memoryLimit_);
   }
   const bool hasData = workspace && input.voxels == input_.voxels && solved == solved_;
   if (!workspace) {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <limits>
+#include <numeric>
 #include <vector>
 
 #include "core/base/errors.h"
@@ -12,130 +12,117 @@
 namespace limpid {
 namespace {
 
-/// As the solver sees it, in 32 bits.
-template <class T>
-bool isFinite(T value) {
-  return std::is_integral_v<T> || std::abs(static_cast<double>(value)) <= 3.4e38;
-}
-
-/// Large enough to average noise away, small enough to fit between the structures of a small stack.
-Index3 blockFor(Index3 extent) {
-  const auto side = [](std::int64_t length, std::int64_t most) {
-    return std::clamp<std::int64_t>(length / 8, 1, most);
-  };
-  return {side(extent.x, 16), side(extent.y, 16), side(extent.z, 4)};
-}
-
-/// The mean of a block's finite voxels; infinite if fewer than half of them are.
-template <class T>
-double meanOf(std::span<const T> voxels, Index3 extent, const Box& block) {
-  using Sum = std::conditional_t<std::is_integral_v<T>, std::int64_t, double>;
-  Sum sum = 0;
-  std::int64_t count = 0;
-  forEachIndex({1, block.extent.y, block.extent.z}, [&](Index3 row) {
-    for (const T value : voxels.subspan(linearIndex(block.origin + row, extent), block.extent.x)) {
-      sum += isFinite(value) ? value : 0;
-      count += isFinite(value) ? 1 : 0;
-    }
-  });
-  return 2 * count >= voxelCount(block.extent) ? static_cast<double>(sum) / count
-                                               : std::numeric_limits<double>::infinity();
-}
-
-/// The darkest thousandth of the block means: too high a background would erase dim signal.
-template <class T>
-double estimateBackground(std::span<const T> voxels, Index3 extent, std::stop_token stop) {
-  const Index3 block = blockFor(extent);
-  const Index3 blocks{extent.x / block.x, extent.y / block.y, extent.z / block.z};
-  std::vector<double> means(voxelCount(blocks));
-  parallelFor(blocks.z, [&](std::int64_t z) {
-    throwIfCancelled(stop);
-    forEachIndex({blocks.x, blocks.y, 1}, [&](Index3 at) {
-      const Box box{{at.x * block.x, at.y * block.y, z * block.z}, block};
-      means[linearIndex({at.x, at.y, z}, blocks)] = meanOf(voxels, extent, box);
-    });
-  });
-  const auto low = means.begin() + std::ssize(means) / 1000;
-  std::ranges::nth_element(means, low);
-  return std::isfinite(*low) ? std::max(*low, 0.0) : 0;
-}
+/// Below any camera's offset.
+constexpr int kNearZero = 20;
 
 struct Tally {
   double aboveBackground = 0;
-  double highest = std::numeric_limits<double>::lowest();
+  double highest = 0;
   std::int64_t nonFinite = 0;
   std::int64_t negative = 0;
+  std::int64_t zero = 0;
+  std::int64_t nearZero = 0;
+
+  friend Tally operator+(const Tally& a, const Tally& b) {
+    return {a.aboveBackground + b.aboveBackground,
+            std::max(a.highest, b.highest),
+            a.nonFinite + b.nonFinite,
+            a.negative + b.negative,
+            a.zero + b.zero,
+            a.nearZero + b.nearZero};
+  }
 };
 
+/// A row of short integers is summed as integers, which vectorise.
 template <class T>
-Tally tallyOf(std::span<const T> voxels, double background) {
-  Tally tally;
-  if constexpr (std::is_integral_v<T> && sizeof(T) <= 2) {
-    // Integer sums vectorise; sums of doubles, which may not be reordered, do not.
-    const auto threshold = static_cast<int>(std::min(background, 1e6));
-    std::int64_t sum = 0;
-    std::int64_t count = 0;
-    T highest = std::numeric_limits<T>::lowest();
-    for (const T value : voxels) {
-      sum += value > threshold ? value : 0;
-      count += value > threshold ? 1 : 0;
-      tally.negative += std::is_signed_v<T> && value < 0 ? 1 : 0;
-      highest = std::max(highest, value);
-    }
-    tally.aboveBackground = static_cast<double>(sum) - background * static_cast<double>(count);
-    tally.highest = highest;
-  } else {
-    for (const T value : voxels) {
-      const double finite = isFinite(value) ? static_cast<double>(value) : 0;
-      tally.aboveBackground += std::max(finite - background, 0.0);
-      tally.nonFinite += isFinite(value) ? 0 : 1;
-      tally.negative += finite < 0 ? 1 : 0;
-    }
+Tally tallyOf(std::span<const T> row, double background) {
+  constexpr bool kShort = sizeof(T) <= 2;
+  using Value = std::conditional_t<kShort, int, double>;
+  const auto threshold = static_cast<Value>(kShort ? std::min(background, 1e6) : background);
+  std::conditional_t<kShort, std::int64_t, double> sum = 0;
+  Value highest = 0;
+  int above = 0;
+  int nonFinite = 0;
+  int negative = 0;
+  int zero = 0;
+  int nearZero = 0;
+  for (const T sample : row) {
+    const Value value = isFiniteSample(sample) ? sample : 0;  // NOLINT(bugprone-signed-char-misuse)
+    sum += value > threshold ? value : 0;
+    above += value > threshold;
+    highest = std::max(highest, value);
+    nonFinite += !isFiniteSample(sample);
+    negative += value < 0;
+    zero += sample == 0;
+    nearZero += (value > 0) & (value < kNearZero);
   }
-  return tally;
+  return {static_cast<double>(sum) - background * above,
+          static_cast<double>(highest),
+          nonFinite,
+          negative,
+          zero,
+          nearZero};
 }
 
-/// Cameras of 10 to 14 bits are stored in 16, so any value of all ones from 8 bits up may be the
-/// ceiling; below the type's own, one voxel alone at that value is more likely chance.
+/// Noise lets few voxels share the highest value, unless they were clipped there. Fewer are needed
+/// at the ceiling of a whole number of bits.
 template <class T>
-void findSaturation(std::span<const T> voxels, double highest, Levels& levels) {
-  if (highest < 255 || !std::has_single_bit(static_cast<std::uint64_t>(highest) + 1)) {
-    return;
-  }
-  const std::int64_t count = std::ranges::count(voxels, static_cast<T>(highest));
-  if (count > 1 || highest == static_cast<double>(std::numeric_limits<T>::max())) {
-    levels.saturation = highest;
-    levels.saturatedVoxels = count;
-  }
+bool isCeiling(double highest, std::int64_t count) {
+  const bool allOnes = highest <= 65535 && highest == std::floor(highest) &&
+                       std::has_single_bit(static_cast<unsigned>(highest) + 1);
+  const bool ofType = highest == static_cast<double>(std::numeric_limits<T>::max());
+  return highest >= 255 && count >= (ofType ? 1 : allOnes ? 2 : 10);
 }
 
 }  // namespace
 
-Levels measureLevels(const Volume& frame, std::optional<double> background, std::stop_token stop) {
+Levels levelsAbove(const Volume& frame, Background background, std::stop_token stop) {
   const Index3 extent = frame.extent();
   const std::int64_t plane = extent.x * extent.y;
-  return frame.visit([&](auto voxels) {
-    Levels levels{.background =
-                      background ? *background : estimateBackground(voxels, extent, stop)};
+  return frame.visit([&]<class T>(std::span<const T> voxels) {
     std::vector<Tally> planes(extent.z);
     parallelFor(extent.z, [&](std::int64_t z) {
       throwIfCancelled(stop);
-      planes[z] = tallyOf(voxels.subspan(z * plane, plane), levels.background);
+      for (std::int64_t row = z * plane; row < (z + 1) * plane; row += extent.x) {
+        planes[z] = planes[z] + tallyOf(voxels.subspan(row, extent.x), background.counts);
+      }
+    });
+    const Tally total = std::accumulate(planes.begin(), planes.end(), Tally());
+
+    std::vector<std::int64_t> atHighest(extent.z);
+    parallelFor(extent.z, [&](std::int64_t z) {
+      if (planes[z].highest == total.highest) {
+        atHighest[z] =
+            std::ranges::count(voxels.subspan(z * plane, plane), static_cast<T>(total.highest));
+      }
     });
 
-    double light = 0;
-    for (const Tally& tally : planes) {
-      light += tally.aboveBackground;
-      levels.nonFiniteVoxels += tally.nonFinite;
-      levels.negativeVoxels += tally.negative;
-    }
-    levels.hasSignal = light > 0;
+    Levels levels{.background = background.counts,
+                  .backgroundIsDoubtful = background.doubtful,
+                  .hasSignal = total.aboveBackground > 0,
+                  .nonFiniteVoxels = total.nonFinite,
+                  .negativeVoxels = total.negative};
     if (levels.hasSignal) {
-      levels.scale = light / static_cast<double>(voxelCount(extent) - levels.nonFiniteVoxels);
+      levels.scale =
+          total.aboveBackground / static_cast<double>(voxelCount(extent) - total.nonFinite);
     }
-    findSaturation(voxels, std::ranges::max(planes, {}, &Tally::highest).highest, levels);
+    if (const auto count = std::reduce(atHighest.begin(), atHighest.end());
+        isCeiling<T>(total.highest, count)) {
+      levels.saturation = total.highest;
+      levels.saturatedVoxels = count;
+    }
+    // Zeros that were measured come with many ones and twos; interpolated edges add only a few.
+    if (total.zero > voxelCount(extent) / 1000 && total.zero > 10 * total.nearZero &&
+        total.highest >= kNearZero) {
+      levels.filledVoxels = total.zero;
+    }
     return levels;
   });
+}
+
+Levels measureLevels(const Volume& frame, std::optional<double> background, std::stop_token stop) {
+  return levelsAbove(frame, background ? Background{*background} : estimateBackground(frame, stop),
+                     stop);
 }
 
 }  // namespace limpid

@@ -26,7 +26,7 @@ Index3 Plan::paddedData() const {
   return {roundUp(data.x, steps::Data::kRowMultiple), data.y, data.z};
 }
 
-Plan makePlan(const Backend& backend, Index3 data, Index3 psf, Boundary boundary) {
+Plan makePlan(const Backend& backend, Index3 data, Index3 psf, Boundary boundary, Aim aim) {
   // Keeps positions within 32 bits, and any grid's byte count within 64.
   constexpr std::int64_t kLongestSide = 500'000;
   if (std::ranges::any_of(kAxes, [&](int axis) { return data[axis] + psf[axis] > kLongestSide; })) {
@@ -40,7 +40,9 @@ Plan makePlan(const Backend& backend, Index3 data, Index3 psf, Boundary boundary
     for (const int axis : kAxes) {
       smallest[axis] += smallest[axis] > 1 ? 1 : 0;
     }
-    plan.transform = backend.fastestTransform(smallest);
+    const Index3 lean{fastFftLength(smallest.x, {}, 4), fastFftLength(smallest.y, {}),
+                      fastFftLength(smallest.z, {})};
+    plan.transform = aim == Aim::Speed ? backend.fastestTransform(smallest) : Transform{lean};
   }
   return plan;
 }

@@ -28,8 +28,11 @@ struct Plan {
   bool operator==(const Plan&) const = default;
 };
 
+enum class Aim { Speed, Memory };
+
 /// Throws Error if the grid would be longer than devices can index.
-Plan makePlan(const Backend& backend, Index3 data, Index3 psf, Boundary boundary);
+Plan makePlan(const Backend& backend, Index3 data, Index3 psf, Boundary boundary,
+              Aim aim = Aim::Speed);
 
 /// The device memory that solving takes. `masked`: some voxels of the data count as not measured.
 std::int64_t peakBytes(const Backend& backend, const Plan& plan, const SolverSettings& settings,

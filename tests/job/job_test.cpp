@@ -99,6 +99,50 @@ class JobTest : public QObject {
     VERIFY_CONTAINS(errorOf([&] { run(stack, recipe); }), "3 PSFs are given");
   }
 
+  void timePointsShareOneEstimatedBackground() {
+    const StackInfo info{.extent = {16, 16, 8}, .timePoints = 5};
+    MemoryStack stack(info);
+    const std::array<double, 5> haze{130, 400, 100, 600, 0};
+    for (std::int64_t time = 0; time < 5; ++time) {
+      stack.write({time}, {}, makeVolume(info.extent, [&](Index3) { return haze[time]; }));
+    }
+    Recipe recipe = recipeWith(gaussianPsf({5, 5, 5}, {1, 1, 1}));
+    recipe.backgrounds = {};
+    const MemoryStack result = run(stack, recipe);
+    QCOMPARE_LT(std::abs(maximum(*result.volume({1})) - 300), 0.5);
+    QCOMPARE_LT(std::abs(maximum(*result.volume({3})) - 500), 0.5);
+  }
+
+  void saysWhatARecipeOverrides() {
+    Recipe recipe = recipeWith(gaussianPsf({5, 5, 5}, {1, 1, 1}));
+    recipe.region = wholeBox({4, 4, 4});
+    Volume data = spottedStack({9, 9, 9});
+    data.setVoxelSize({0.2, 0.2, 0.5});
+    run(data, recipe);
+    VERIFY_CONTAINS(notes_, "Only the region 0:4,0:4,0:4 of 0:9,0:9,0:9");
+    VERIFY_CONTAINS(notes_, "the file states 0.2 x 0.2 x 0.5 um");
+  }
+
+  void tooLittleMemoryForTheFastestPlanLeadsToASmallerOne() {
+    const auto data = std::make_shared<Volume>(spottedStack({265, 265, 66}));
+    const auto psf = std::make_shared<PreparedPsf>(lopsidedPsf({5, 4, 3}));
+    const Index3 taps = psf->kernel.extent();
+    const std::int64_t least =
+        leastPeakBytes(*backend_, {.extent = data->extent(), .type = data->type()}, {}, taps);
+    const Plan fastest = makePlan(*backend_, data->extent(), taps, Boundary::Open);
+    QCOMPARE_LT(least, peakBytes(*backend_, fastest, {}, data->type(), false));
+
+    const FrameInput input{data, measureLevels(*data, 10), psf};
+    RegionSolver solver(backend_, least);
+    solver.start(input, {});
+    solver.iterate();
+    QCOMPARE_LT(
+        relativeError(solver.estimate(wholeBox(data->extent())),
+                      solve(*backend_, {.data = *data, .psf = psf->kernel, .iterations = 1})),
+        1e-5);
+    QVERIFY_THROWS_EXCEPTION(OutOfMemory, RegionSolver(backend_, least - 1).start(input, {}));
+  }
+
   void regionMatchesTheWholeResult_data() {
     QTest::addColumn<Box>("region");
     QTest::addColumn<Boundary>("boundary");

@@ -38,6 +38,30 @@ class LevelsTest : public QObject {
     QCOMPARE(measureLevels(cameraStack(0, 0), {}).background, 0.0);
   }
 
+  void aSampleThatFillsTheFieldMakesTheEstimateDoubtful() {
+    QVERIFY(!measureLevels(cameraStack(20, 100), {}).backgroundIsDoubtful);
+    const Volume tissue = makeVolume({128, 128, 32}, [](Index3 at) {
+      return 1000 + 100 * std::sin(at.x / 17.0) * std::cos(at.y / 23.0 + at.z / 9.0);
+    });
+    QVERIFY(measureLevels(tissue, {}).backgroundIsDoubtful);
+    QVERIFY(!measureLevels(tissue, 100).backgroundIsDoubtful);
+  }
+
+  void tellsPaddingFromMeasuredZeros() {
+    QCOMPARE(measureLevels(cameraStack(0.5, 0), {}).filledVoxels, 0);
+    Volume padded = cameraStack(20, 100);
+    std::fill_n(padded.voxels<std::uint16_t>().begin(), 128 * 128, 0);
+    QCOMPARE(measureLevels(padded, {}).filledVoxels, 128 * 128);
+  }
+
+  void findsClippingAtAnyValueInAnyType() {
+    Volume stack = toFloat(cameraStack(20, 100));
+    QVERIFY(!measureLevels(stack, {}).saturation);
+    std::fill_n(stack.voxels().begin(), 12, 65520.0F);
+    QCOMPARE(measureLevels(stack, {}).saturation, 65520.0);
+    QCOMPARE(measureLevels(stack, {}).saturatedVoxels, 12);
+  }
+
   void scaleIsTheMeanAboveTheBackgroundInAnyType() {
     const Volume stack = cameraStack(20, 100);
     const double expected =

@@ -1,5 +1,7 @@
 #include "ui/model/guidance.h"
 
+#include "core/job/advice.h"
+
 namespace limpid::ui {
 namespace {
 

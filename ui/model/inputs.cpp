@@ -30,6 +30,9 @@ void Inputs::updatePsfs(const PsfKey& key) {
   if (key == psfKey_) {
     return;
   }
+  if (key.source != psfKey_.source) {
+    meter_ = std::make_shared<LevelMeter>();
+  }
   psfKey_ = key;
   psfs_.clear();
   psfProblem_.clear();
@@ -56,14 +59,15 @@ void Inputs::updateLevels(const LevelsKey& key) {
                          .arg(channels);
     return;
   }
-  levelsWorker_.start([this, key](const Worker::Task& task) {
-    std::vector<Levels> levels;
-    for (const Patch& patch : key.frames) {
-      const auto given = backgroundFor({.backgrounds = key.backgrounds}, patch.frame.channel);
-      levels.push_back(measureLevels(*patch.voxels, given, task.stop()));
-    }
-    task.send([this, levels] { assign(levels_, levels); });
-  });
+  levelsWorker_.start(
+      [this, key, meter = meter_, source = psfKey_.source](const Worker::Task& task) {
+        std::vector<Levels> levels;
+        for (const Patch& patch : key.frames) {
+          levels.push_back(meter->measure(*source, patch.frame, *patch.voxels,
+                                          {.backgrounds = key.backgrounds}, task.stop()));
+        }
+        task.send([this, levels] { assign(levels_, levels); });
+      });
 }
 
 std::optional<Levels> Inputs::levels(Frame frame) const {

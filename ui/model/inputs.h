@@ -44,6 +44,7 @@ class Inputs : public Model {
   void updateLevels(const LevelsKey& key);
 
   PsfKey psfKey_;
+  std::shared_ptr<LevelMeter> meter_;  ///< Only the levels worker measures with it.
   LevelsKey levelsKey_;
   std::vector<std::shared_ptr<const PreparedPsf>> psfs_;
   std::vector<Levels> levels_;

@@ -1,0 +1,102 @@
+#include "core/job/advice.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace limpid {
+namespace {
+
+using Topic = Note::Topic;
+
+std::string countOfVoxels(std::int64_t count, Index3 extent) {
+  return fmt::format("{} voxel{} ({:.2g} %)", count, count == 1 ? "" : "s",
+                     100.0 * static_cast<double>(count) / static_cast<double>(voxelCount(extent)));
+}
+
+}  // namespace
+
+std::vector<Note> describeLevels(const Levels& levels, const Recipe& recipe, Index3 extent) {
+  std::vector<Note> notes{
+      {Topic::Background, fmt::format("Background: {:.6g} counts, {}.", levels.background,
+                                      recipe.backgrounds.empty() ? "estimated" : "as given")}};
+  if (!levels.hasSignal) {
+    notes.push_back(
+        {Topic::Background,
+         "No voxel is brighter than the background, so the result is empty. Set a lower "
+         "background if that is wrong.",
+         true});
+  }
+  if (levels.backgroundIsDoubtful) {
+    notes.push_back({Topic::Background,
+                     "The stack has no clearly empty area, so the estimated background may include "
+                     "the sample's own light. To measure intensities, give the camera's offset.",
+                     true});
+  }
+  if (levels.filledVoxels > 0) {
+    notes.push_back(
+        {Topic::Stack,
+         fmt::format("Exactly zero: {}. If that is padding, it lowers the estimated "
+                     "background and makes false bright edges. Crop it off, or set it to NaN.",
+                     countOfVoxels(levels.filledVoxels, extent)),
+         true});
+  }
+  if (recipe.solver.skipSaturated && levels.saturatedVoxels == 0) {
+    notes.push_back({Topic::Stack, "No voxel is saturated, so none is skipped."});
+  }
+  if (levels.saturatedVoxels > 0) {
+    notes.push_back(
+        {Topic::Stack,
+         fmt::format("Saturated at {}: {}. {}", *levels.saturation,
+                     countOfVoxels(levels.saturatedVoxels, extent),
+                     recipe.solver.skipSaturated ? "They are inferred from their surroundings."
+                                                 : "Intensities near them come out too low."),
+         true});
+  }
+  if (levels.nonFiniteVoxels > 0) {
+    notes.push_back({Topic::Stack,
+                     fmt::format("Not finite: {}. They are inferred from their surroundings.",
+                                 countOfVoxels(levels.nonFiniteVoxels, extent)),
+                     true});
+  }
+  if (levels.negativeVoxels > 0) {
+    notes.push_back({Topic::Stack,
+                     fmt::format("Negative: {}. They count as zero, which brightens dim areas. Use "
+                                 "the stack from before any offset was subtracted.",
+                                 countOfVoxels(levels.negativeVoxels, extent)),
+                     true});
+  }
+  return notes;
+}
+
+std::vector<Note> describeRecipe(const Recipe& recipe, const StackInfo& stack) {
+  std::vector<Note> notes;
+  if (!stack.provenance.empty()) {
+    notes.push_back({Topic::Stack, "This stack has already been deconvolved by Limpid.", true});
+  }
+  const VoxelSize size = voxelSizeFor(recipe, stack.voxelSize);
+  if (std::ranges::any_of(kAxes, [&](int axis) {
+        return stack.voxelSize[axis] && std::abs(*size[axis] / *stack.voxelSize[axis] - 1) > 0.01;
+      })) {
+    notes.push_back({Topic::VoxelSize,
+                     fmt::format("The voxel size is set to {}, but the file states {}.",
+                                 formatVoxelSize(size), formatVoxelSize(stack.voxelSize)),
+                     true});
+  }
+  if (isRegularised(recipe.solver) &&
+      std::ranges::any_of(kAxes, [&](int axis) { return stack.extent[axis] > 1 && !size[axis]; })) {
+    notes.push_back(
+        {Topic::VoxelSize,
+         "The voxel size is not fully stated, so regularisers take the voxels for cubes.", true});
+  }
+  if (recipe.region && recipe.solver.acceleration == Acceleration::Biggs) {
+    notes.push_back({Topic::Solver,
+                     "Biggs-Andrews takes its step from the whole volume, so a region only "
+                     "approximates the whole result.",
+                     true});
+  }
+  return notes;
+}
+
+}  // namespace limpid
