@@ -13,3 +13,7 @@ limpid_add_test(panes LIBRARIES limpid_window_driver)
 limpid_add_test(window LIBRARIES limpid_window_driver)
 target_compile_definitions(window_test PRIVATE LIMPID_PROGRAM="$<TARGET_FILE:limpid>")
 add_dependencies(window_test limpid)
+
+set_property(TEST panes window APPEND PROPERTY ENVIRONMENT
+  "LSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp'"
+  "TSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/races.supp'")
