@@ -247,7 +247,7 @@ class WindowTest : public QObject {
     QVERIFY(user_->chooseFile(folder_ / "direct.tif"));
     QVERIFY(user_->waitForJob());
     QCOMPARE(session().shown().kind, Shown::Kind::Final);
-    QVERIFY(!session().result.unsaved());
+    QVERIFY(!session().result.unsaved() && user_->bannerText().isEmpty());
     QCOMPARE_LT(errorOfShown(stack_), 1e-5);
   }
 

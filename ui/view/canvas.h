@@ -43,7 +43,7 @@ class ProjectionCanvas {
   struct View {
     double turn = -25;
     double tilt = 30;
-    double zoom = 1.1;
+    double zoom = 1;
 
     bool operator==(const View&) const = default;
   };

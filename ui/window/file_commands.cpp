@@ -40,6 +40,7 @@ FileCommands::FileCommands(Session& session, Settings& settings, QWidget& window
 }
 
 void FileCommands::open(const OpenRequest& request) {
+  emit began();
   if (request.stack || request.sample) {
     afterAsking([this, request] { session_.open(request); });
   } else {
@@ -66,6 +67,7 @@ void FileCommands::usePsfs(const std::vector<Path>& files) {
 }
 
 void FileCommands::deconvolve() {
+  emit began();
   afterAsking([this] {
     const StackInfo& stack = session_.stack();
     const std::int64_t bytes =
@@ -169,6 +171,7 @@ void FileCommands::askToSave(const QString& title, const QString& filter, const 
       emit failed(tr("%1 is one of this job's inputs, and was left as it is. Choose another name.")
                       .arg(toQt(quotePath(file))));
     } else {
+      emit began();
       use(file);
     }
   });

@@ -43,6 +43,8 @@ class FileCommands : public QObject {
   void afterAsking(const std::function<void()>& proceed);
 
  signals:
+  /// The user has asked for something new, so earlier failures are history.
+  void began();
   void reported(const QString& message);
   void failed(const QString& message);
 

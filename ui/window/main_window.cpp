@@ -132,6 +132,7 @@ void MainWindow::connectMessages() {
   connect(&session_.result, &ResultModel::cancelled, this, [=] { report(tr("Cancelled")); });
   connect(&session_.result, &ResultModel::solved, this,
           [=](double seconds) { report(tr("Deconvolved in %1 s").arg(seconds, 0, 'f', 1)); });
+  connect(&files_, &FileCommands::began, banner_, &QWidget::hide);
   connect(&files_, &FileCommands::failed, banner_, &Banner::showMessage);
   connect(&session_, &Model::failed, banner_, &Banner::showMessage);
   if (settings_.wasReset()) {
