@@ -43,7 +43,7 @@ void WindowDriver::click(const QString& button) {
   QTest::mouseClick(find<QAbstractButton>(button), Qt::LeftButton, {}, {8, 8});
 }
 
-void WindowDriver::type(const QString& field, const QString& text) {
+void WindowDriver::type(const QString& field, const QString& text) const {
   auto* edit = find<QLineEdit>(field);
   edit->selectAll();
   QTest::keyClicks(edit, text);

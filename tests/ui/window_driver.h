@@ -32,7 +32,7 @@ class WindowDriver {
 
   void trigger(const QString& action);
   void click(const QString& button);
-  void type(const QString& field, const QString& text);
+  void type(const QString& field, const QString& text) const;
   void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {});
   void drop(const std::filesystem::path& file, const QWidget& target);
 
