@@ -94,7 +94,7 @@ class JobTest : public QObject {
     VERIFY_CONTAINS(notes_, "Time point 3. Channel 2. Background: 9 counts");
 
     VERIFY_CONTAINS(errorOf([&] { run(spottedStack(info.extent), {.psfs = recipe.psfs}); }),
-                    "has 2 channels");
+                    "holds 2 volumes");
     recipe.psfs.resize(3, folder_ / "a.tif");
     VERIFY_CONTAINS(errorOf([&] { run(stack, recipe); }), "3 PSFs are given");
   }
