@@ -43,7 +43,7 @@ void printAsText(const StackInfo& info) {
     row("Interval", fmt::format("{:g} s", *info.secondsPerTimePoint));
   }
   row("Type", sampleTypeName(info.type));
-  row("Voxel size", info.voxelSize == VoxelSize() ? "not stated" : formatVoxelSize(info.voxelSize));
+  row("Voxel size", formatVoxelSize(info.voxelSize));
   for (const Note& note : info.notes) {
     row(note.warning ? "Warning" : "Note", note.text);
   }

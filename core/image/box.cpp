@@ -42,6 +42,9 @@ std::string formatBox(const Box& box) {
 }
 
 std::string formatVoxelSize(const VoxelSize& size) {
+  if (size == VoxelSize()) {
+    return "not stated";
+  }
   const auto side = [&](int axis) { return size[axis] ? fmt::format("{:.4g}", *size[axis]) : "?"; };
   return fmt::format("{} x {} x {} um", side(0), side(1), side(2));
 }

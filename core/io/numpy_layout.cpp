@@ -99,10 +99,9 @@ void nameAxes(TiffLayout& layout, const PageFormat& format) {
                                                 : "time points"));
   }
   layout.info.notes.push_back(
-      {.text =
-           fmt::format("The file does not name its axes. They were taken as {}Y and X. To name "
-                       "them, save it from Python with metadata={{'axes': 'CZYX'}} or the like.",
-                       assumed),
+      {.text = fmt::format("The file does not name its axes. They were taken as {}Y and X. If that "
+                           "is wrong, correct it in Fiji's Image > Properties.",
+                           assumed),
        .warning = doubtful});
 }
 

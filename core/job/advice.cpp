@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/solve/penalty.h"
+
 namespace limpid {
 namespace {
 
@@ -13,6 +15,15 @@ using Topic = Note::Topic;
 std::string countOfVoxels(std::int64_t count, Index3 extent) {
   return fmt::format("{} voxel{} ({:.2g} %)", count, count == 1 ? "" : "s",
                      100.0 * static_cast<double>(count) / static_cast<double>(voxelCount(extent)));
+}
+
+/// Compares the penalty's stiffness in a flat area with the data's, which is about 1.
+bool outweighsData(const SolverSettings& settings) {
+  double stiffness = 0;
+  for (const PNorm& term : settings.regularisers) {
+    stiffness += term.weight * std::pow(GradientPenalty::kEpsilon, term.p - 2);
+  }
+  return stiffness > 5;
 }
 
 }  // namespace
@@ -70,6 +81,30 @@ std::vector<Note> describeLevels(const Levels& levels, const Recipe& recipe, Ind
   return notes;
 }
 
+std::vector<Note> describeSampling(const Volume& kernel) {
+  // A Gaussian falls this far in one voxel when it is 1.3 voxels wide at half its height.
+  constexpr double kSteepest = 0.2;
+  const Index3 extent = kernel.extent();
+  const Index3 centre{extent.x / 2, extent.y / 2, extent.z / 2};
+  std::string axes;
+  for (const int axis : kAxes) {
+    Index3 step;
+    step[axis] = 1;
+    if (extent[axis] >= 3 &&
+        std::max(kernel[centre - step], kernel[centre + step]) < kSteepest * kernel[centre]) {
+      axes += fmt::format("{}{}", axes.empty() ? "" : ", ", "XYZ"[axis]);
+    }
+  }
+  if (axes.empty()) {
+    return {};
+  }
+  return {{Topic::VoxelSize,
+           fmt::format("Undersampled in {}: the PSF is about one voxel wide, so little can be "
+                       "sharpened there. Record with smaller voxels.",
+                       axes),
+           true}};
+}
+
 std::vector<Note> describeRecipe(const Recipe& recipe, const StackInfo& stack) {
   std::vector<Note> notes;
   if (!stack.provenance.empty()) {
@@ -89,6 +124,12 @@ std::vector<Note> describeRecipe(const Recipe& recipe, const StackInfo& stack) {
     notes.push_back(
         {Topic::VoxelSize,
          "The voxel size is not fully stated, so regularisers take the voxels for cubes.", true});
+  }
+  if (outweighsData(recipe.solver)) {
+    notes.push_back({Topic::Solver,
+                     "The regularisers are so strong that they can flatten or break up real "
+                     "structure. Compare with a lower weight, or a higher p.",
+                     true});
   }
   if (recipe.region && recipe.solver.acceleration == Acceleration::Biggs) {
     notes.push_back({Topic::Solver,

@@ -134,7 +134,9 @@ class Job {
     tell(describeRecipe(recipe_, stack_));
     const bool shared = psfs_.front() == psfs_.back();
     for (std::int64_t channel = 0; channel < (shared ? 1 : stack_.channels); ++channel) {
-      tell(psfs_[channel]->notes, shared ? "" : fmt::format("Channel {}. ", channel + 1));
+      const std::string prefix = shared ? "" : fmt::format("Channel {}. ", channel + 1);
+      tell(psfs_[channel]->notes, prefix);
+      tell(describeSampling(psfs_[channel]->kernel), prefix);
     }
   }
 

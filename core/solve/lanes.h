@@ -56,6 +56,11 @@ LIMPID_INLINE T smaller(T a, T b) {
 #endif
 }
 
+/// Unlike &&, it evaluates both sides, so there is no branch.
+LIMPID_INLINE bool both(bool a, bool b) {
+  return static_cast<bool>(static_cast<int>(a) & static_cast<int>(b));
+}
+
 LIMPID_INLINE float inverseRoot(float value) {
 #ifdef __CUDA_ARCH__
   return rsqrtf(value);

@@ -55,7 +55,7 @@ struct Data {
         isUInt16 ? loadLanes<Width>(static_cast<const std::uint16_t*>(samples) + offset)
                  : loadLanes<Width>(static_cast<const float*>(samples) + offset);
     return eachLane<Width>([&](int i) {
-      const bool measured = (at.x + i < width) & (raw[i] < ceiling) & (raw[i] >= -FLT_MAX);
+      const bool measured = both(at.x + i < width, both(raw[i] < ceiling, raw[i] >= -FLT_MAX));
       return measured ? larger(raw[i], 0.0F) : -1;
     });
   }
@@ -125,7 +125,7 @@ struct Update {
         eachLane<Width>([&](int i) { return point[i] * larger(correction[i], 0.0F); });
     const Lanes<Width> solved = solve(light, at);
     const Lanes<Width> next = eachLane<Width>(
-        [&](int i) { return (point[i] >= 0) & (solved[i] > kLeastEstimate) ? solved[i] : 0; });
+        [&](int i) { return both(point[i] >= 0, solved[i] > kLeastEstimate) ? solved[i] : 0; });
     const Lanes<Width> ahead =
         eachLane<Width>([&](int i) { return extrapolate(next[i], previous[i], momentum); });
     if (estimate != nullptr) {

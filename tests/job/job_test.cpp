@@ -123,6 +123,19 @@ class JobTest : public QObject {
     VERIFY_CONTAINS(notes_, "the file states 0.2 x 0.2 x 0.5 um");
   }
 
+  void warnsOfCoarseVoxelsAndOverwhelmingRegularisers() {
+    const Volume data = spottedStack({9, 9, 9});
+    Recipe recipe = recipeWith(gaussianPsf({7, 7, 5}, {1, 1, 1}));
+    recipe.solver.regularisers = {{1, 0.02}};
+    run(data, recipe);
+    QVERIFY(notes_.find("Undersampled") == notes_.npos && notes_.find("so strong") == notes_.npos);
+    recipe = recipeWith(gaussianPsf({7, 7, 5}, {1, 1, 0.4}));
+    recipe.solver.regularisers = {{0.5, 0.02}};
+    run(data, recipe);
+    VERIFY_CONTAINS(notes_, "Undersampled in Z:");
+    VERIFY_CONTAINS(notes_, "so strong");
+  }
+
   void tooLittleMemoryForTheFastestPlanLeadsToASmallerOne() {
     const auto data = std::make_shared<Volume>(spottedStack({265, 265, 66}));
     const auto psf = std::make_shared<PreparedPsf>(lopsidedPsf({5, 4, 3}));

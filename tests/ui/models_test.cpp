@@ -199,12 +199,6 @@ class ModelsTest : public QObject {
     QCOMPARE_GT(contrast.tone(Side::Raw, 0).limits.high, 890);
   }
 
-  void undersampledAxesAreNamed() {
-    QVERIFY(describeSampling(confocalPsf()).empty());
-    const auto notes = describeSampling(gaussianVolume({7, 7, 5}, {3, 3, 2}, {1, 1, 0.4}));
-    QVERIFY(notes.at(0).warning && notes.at(0).text.starts_with("Undersampled in Z:"));
-  }
-
   void stackOpensOnThePlaneWithTheSample() {
     QCOMPARE(mostTellingPlane(patchOf(gaussianVolume({9, 9, 40}, {4, 4, 7}, {1, 1, 2})), 20), 7);
     QCOMPARE(mostTellingPlane(patchOf(randomVolume({19, 19, 40}, 1)), 20), 20);

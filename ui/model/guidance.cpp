@@ -39,29 +39,6 @@ std::vector<Note> allNotes(const Session& session) {
 
 }  // namespace
 
-std::vector<Note> describeSampling(const Volume& kernel) {
-  // A Gaussian falls this far in one voxel when it is 1.3 voxels wide at half its height.
-  constexpr double kSteepest = 0.2;
-  const Index3 extent = kernel.extent();
-  const Index3 centre{extent.x / 2, extent.y / 2, extent.z / 2};
-  QStringList axes;
-  for (const int axis : kAxes) {
-    Index3 step;
-    step[axis] = 1;
-    if (extent[axis] >= 3 &&
-        std::max(kernel[centre - step], kernel[centre + step]) < kSteepest * kernel[centre]) {
-      axes << QChar('X' + axis);
-    }
-  }
-  if (axes.isEmpty()) {
-    return {};
-  }
-  const QString text = QObject::tr(
-      "Undersampled in %1: the PSF is about one voxel wide, so little can be sharpened there. "
-      "Record with smaller voxels.");
-  return {{Note::Topic::VoxelSize, text.arg(axes.join(", ")).toStdString(), true}};
-}
-
 std::vector<Note> jobWarnings(const Session& session) {
   constexpr std::size_t kMost = 2;
   std::vector<Note> notes;

@@ -10,7 +10,4 @@ std::vector<Note> notesOn(const Session& session, Note::Topic topic);
 /// The last job's first few warnings about frames, most of which the user has not looked at.
 std::vector<Note> jobWarnings(const Session& session);
 
-/// A warning if the voxels are too large for this prepared PSF.
-std::vector<Note> describeSampling(const Volume& kernel);
-
 }  // namespace limpid::ui
