@@ -6,94 +6,79 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/base/parallel.h"
 #include "core/psf/light.h"
 #include "core/psf/noise.h"
+#include "core/psf/tiles.h"
 
 namespace limpid {
 namespace {
 
-constexpr std::int64_t kTilesAcross = 8;
-
-/// A rectangle of one plane.
-struct Tile {
-  Vector3 centre;
-  double mean = 0;
-  double noise = 0;
-};
-
-double quantile(std::vector<double> values, double share) {
-  const auto chosen = values.begin() + static_cast<std::ptrdiff_t>(share * values.size());
-  std::ranges::nth_element(values, chosen);
-  return *chosen;
-}
-
-double median(const std::vector<double>& values) {
-  return (quantile(values, 0.5 - 1e-9) + quantile(values, 0.5)) / 2;
-}
-
-Tile measureTile(const Volume& psf, const Box& box) {
-  // Third differences see noise, and little of what is smooth.
-  double squares = 0;
-  forEachVoxel(psf, box, [&](Index3 at, const float& value) {
-    const float* run = &value + (std::min(at.x, psf.extent().x - 4) - at.x);
-    const double difference = run[3] - run[0] - 3.0 * (run[2] - run[1]);
-    squares += difference * difference;
-  });
-  return {.centre = {box.origin.x + (box.extent.x - 1) / 2.0,
-                     box.origin.y + (box.extent.y - 1) / 2.0, static_cast<double>(box.origin.z)},
-          .mean = lightIn(psf, box) / voxelCount(box.extent),
-          .noise = std::sqrt(squares / (20 * voxelCount(box.extent)))};
-}
-
-Index3 tileGrid(Index3 extent) {
-  return {std::min(kTilesAcross, extent.x / 2), std::min(kTilesAcross, extent.y / 2), extent.z};
-}
-
-double noiseOfTile(double noiseOfVoxel, Index3 extent) {
-  return noiseOfVoxel * std::sqrt(1.0 * voxelCount(tileGrid(extent)) / voxelCount(extent));
-}
-
-std::vector<Tile> measureTiles(const Volume& psf) {
-  const Index3 extent = psf.extent();
-  const Index3 grid = tileGrid(extent);
-  const auto corner = [&](Index3 tile) {
-    return Index3{tile.x * extent.x / grid.x, tile.y * extent.y / grid.y, tile.z};
-  };
-  std::vector<Tile> tiles(voxelCount(grid));
-  parallelFor(grid.z, [&](std::int64_t z) {
-    forEachIndex({grid.x, grid.y, 1}, [&](Index3 tile) {
-      tile.z = z;
-      tiles[linearIndex(tile, grid)] =
-          measureTile(psf, {corner(tile), corner(tile + Index3{1, 1, 1}) - corner(tile)});
-    });
-  });
-  return tiles;
-}
-
 /// The darkest quarter of the tiles. Its level is the mean of the brightest of them.
 struct Darkness {
-  Background background;
-  double spread = 0;  ///< From there down to the 2nd percentile.
+  double level = 0;
+  double noise = 0;
+  double spread = 0;  ///< From the level down to the 2nd percentile.
   double medianTile = 0;
 };
 
-Darkness measureDarkness(const Volume& psf) {
-  std::vector<Tile> tiles = measureTiles(psf);
+/// Empty if the field is too small to show anything around the bead.
+std::optional<Darkness> measureDarkness(const Volume& psf, const Field& field) {
+  if (std::min(field.box().extent.x, field.box().extent.y) < kTilesAcross) {
+    return std::nullopt;
+  }
+  std::vector<Tile> tiles = measuredOnly(measureTiles(psf, field));
+  if (std::ssize(tiles) < kTilesAcross) {
+    return std::nullopt;
+  }
   std::ranges::sort(tiles, {}, &Tile::mean);
   std::vector<double> noises(tiles.size() / 4);
   std::ranges::transform(std::span(tiles).first(noises.size()), noises.begin(), &Tile::noise);
   const double level = tiles[tiles.size() / 4].mean;
-  return {
-      {level, median(noises)}, level - tiles[tiles.size() / 50].mean, tiles[tiles.size() / 2].mean};
+  return Darkness{level, median(noises), level - tiles[tiles.size() / 50].mean,
+                  tiles[tiles.size() / 2].mean};
+}
+
+Background backgroundOf(const Darkness& dark, const Field& field) {
+  // The median tile holds light too if it lies farther above the darkest than noise explains.
+  const double darkest = dark.level - dark.spread;
+  return {std::min(dark.medianTile, darkest + 3 * noiseOfTile(dark.noise, field)), dark.noise,
+          field};
 }
 
 /// A model's wings keep falling; an offset is flat. A very wide kernel is nearly flat too, but has
 /// neither a peak that towers over it nor noise.
 bool isPlateau(const Darkness& dark, double brightest) {
-  const auto [level, noise] = dark.background;
-  const double height = brightest - level;
-  return dark.spread < level / 3 && (height > 20 * dark.spread || height < 50 * noise);
+  const double height = brightest - dark.level;
+  return dark.spread < dark.level / 3 && (height > 20 * dark.spread || height < 50 * dark.noise);
+}
+
+/// Noise turns up or down at two voxels in three, along every axis. A model's rings do not.
+bool isNoisyAlong(int axis, const Volume& psf) {
+  std::int64_t turns = 0;
+  std::int64_t count = 0;
+  forEachRunOfThree(psf, axis, [&](double before, double value, double after) {
+    const double bend = (value - before) * (value - after);
+    turns += bend > 0 ? 1 : 0;
+    count += bend != 0 ? 1 : 0;
+  });
+  return count > 100 && turns > 0.6 * count;
+}
+
+/// What is left of an offset that was partly subtracted: too uneven for a plateau so low, but
+/// noisy, and heavy even in the focal plane.
+bool isRestOfOffset(const Volume& psf, const Darkness& dark) {
+  return dark.spread < 2 * dark.noise && shareInFloor(psf, Field(psf.extent())) > 0.25 &&
+         std::ranges::all_of(kAxes, [&](int axis) { return isNoisyAlong(axis, psf); });
+}
+
+/// An offset so far above its noise that the camera cannot have recorded the file's zeros.
+std::optional<Background> findOffsetBesideFill(const Volume& psf) {
+  const Field field = Field::withoutZeros(psf);
+  const std::optional<Darkness> dark = field.isWhole() ? std::nullopt : measureDarkness(psf, field);
+  if (dark && dark->level > 3 * dark->noise && isPlateau(*dark, brightestValue(psf))) {
+    return backgroundOf(*dark, field);
+  }
+  return std::nullopt;
 }
 
 /// Noise that was cut off at zero, or not at all, when someone subtracted the offset.
@@ -103,8 +88,8 @@ bool isNoiseAboutZero(const Volume& psf, const Darkness& dark) {
   if (std::ranges::count_if(voxels, [](float value) { return value < 0; }) > 0.02 * count) {
     return true;
   }
-  return std::ranges::count(voxels, 0.0F) > 0.02 * count && dark.spread < dark.background.level &&
-         dark.spread < 2.5 * noiseOfTile(dark.background.noise, psf.extent());
+  return std::ranges::count(voxels, 0.0F) > 0.02 * count && dark.spread < dark.level &&
+         dark.spread < 2.5 * noiseOfTile(dark.noise, Field(psf.extent()));
 }
 
 /// The noise of a photon counter whose background is a sprinkling of lone counts; otherwise 0.
@@ -122,17 +107,20 @@ double loneCountNoise(const Volume& psf) {
 }
 
 /// Per voxel along `axis`, from the planes of `focus`: they are dark even in a widefield PSF.
-double slopeAlong(int axis, const std::vector<Tile>& tiles, Index3 grid, const Box& focus) {
+double slopeAlong(int axis, const std::vector<std::optional<Tile>>& tiles, Index3 grid,
+                  const Box& focus) {
   Index3 across;
   across[axis] = grid[axis] / 2;
   std::vector<double> slopes;
   forEachIndex(Index3{grid.x, grid.y, focus.extent.z} - across, [&](Index3 at) {
     at.z += focus.origin.z;
-    const Tile& from = tiles[linearIndex(at, grid)];
-    const Tile& to = tiles[linearIndex(at + across, grid)];
-    slopes.push_back((to.mean - from.mean) / (to.centre - from.centre)[axis]);
+    const std::optional<Tile>& from = tiles[linearIndex(at, grid)];
+    const std::optional<Tile>& to = tiles[linearIndex(at + across, grid)];
+    if (from && to) {
+      slopes.push_back((to->mean - from->mean) / (to->centre - from->centre)[axis]);
+    }
   });
-  return median(slopes);
+  return slopes.empty() ? 0 : median(slopes);
 }
 
 /// A widefield PSF's cone may fill whole planes. It lifts the levels on both sides of the focus
@@ -172,31 +160,66 @@ std::vector<double> levelsFarFrom(Index3 bead, std::vector<Tile> plane, const Of
   return levels;
 }
 
-/// In so tight a crop, the bead's own light would pass for slope and drift.
-bool beadFillsField(const Volume& psf, Index3 peak, double noise) {
-  const Box plane = sliceOf(wholeBox(psf.extent()), 2, peak.z);
-  const double bright = psf[peak] / 4 + 2 * noise;
-  std::int64_t count = 0;
-  forEachVoxel(psf, plane, [&](Index3, float value) { count += value > bright ? 1 : 0; });
-  return count > 0.03 * voxelCount(plane.extent);
+/// The share of the focal plane that the bead's core fills.
+double shareOfFocus(const Volume& psf, const Background& background, Index3 peak) {
+  const Box plane = sliceOf(background.field.box(), 2, peak.z);
+  const double level = psf[peak] / 4 + 2 * background.noise;
+  return 1.0 * countAbove(psf, plane, level) / voxelCount(plane.extent);
 }
 
-Offset fitOffset(const Volume& psf, Index3 peak) {
-  const Index3 grid = tileGrid(psf.extent());
-  const std::vector<Tile> tiles = measureTiles(psf);
+Offset fitOffset(const Volume& psf, const Field& field, Index3 peak) {
+  const Index3 grid = tileGrid(field);
+  const std::vector<std::optional<Tile>> tiles = measureTiles(psf, field);
   const Box focus = boxAround(peak, {0, 0, 1}, psf.extent());
   Offset offset{.slope = {slopeAlong(0, tiles, grid, focus), slopeAlong(1, tiles, grid, focus)}};
   const std::int64_t tilesInPlane = grid.x * grid.y;
+  std::vector<std::optional<double>> levels(grid.z);
   for (std::int64_t z = 0; z < grid.z; ++z) {
     const std::span plane = std::span(tiles).subspan(z * tilesInPlane, tilesInPlane);
-    const std::vector<double> far = levelsFarFrom(peak, {plane.begin(), plane.end()}, offset);
-    offset.levels.push_back(median(far));
-    if (z == peak.z) {
-      offset.highestPatches = quantile(far, 0.9) - median(far);
+    const std::vector<double> far = levelsFarFrom(peak, measuredOnly(plane), offset);
+    if (!far.empty()) {
+      levels[z] = median(far);
+      offset.highestPatches =
+          z == peak.z ? quantile(far, 0.9) - median(far) : offset.highestPatches;
     }
+  }
+  // A plane of fill takes the level of its mirror image, so that the cone there is still seen.
+  for (std::int64_t z = 0; z < grid.z; ++z) {
+    const std::int64_t mirror = std::clamp<std::int64_t>(2 * peak.z - z, 0, grid.z - 1);
+    offset.levels.push_back(
+        levels[z].value_or(levels[mirror].value_or(levels[peak.z].value_or(0))));
   }
   offset.levels = withoutCone(offset.levels, peak.z);
   return offset;
+}
+
+/// Where the bead's light still falls towards the corners of the focal plane, about as much again
+/// was taken for offset.
+void checkMargin(const Volume& psf, const Background& background, Index3 peak,
+                 std::vector<Note>& notes) {
+  const Field& field = background.field;
+  if (shareOfFocus(psf, background, peak) < 0.005) {
+    return;  // So far from the bead, a fall is an uneven background.
+  }
+  std::vector<std::pair<double, double>> byDistance;
+  forEachVoxel(psf, sliceOf(field.box(), 2, peak.z), [&](Index3 at, float value) {
+    if (!field.isFill(at)) {
+      byDistance.emplace_back(std::hypot(at.x - peak.x, at.y - peak.y), value);
+    }
+  });
+  std::ranges::stable_sort(byDistance, {}, &std::pair<double, double>::first);
+  const std::size_t quarter = byDistance.size() / 4;
+  double fall = 0;
+  for (std::size_t i = 0; i < quarter; ++i) {
+    fall += (byDistance[quarter + i].second - byDistance[3 * quarter + i].second) / quarter;
+  }
+  if (fall * std::sqrt(quarter / 2.0) > 4 * background.noise &&
+      fall * voxelCount(field.box().extent) > 0.2 * lightIn(psf, field.box())) {
+    notes.push_back({Note::Topic::Psf,
+                     "The bead's light reaches the edges of the PSF file, so some of it was taken "
+                     "for background. Use a wider crop.",
+                     true});
+  }
 }
 
 /// Noise makes equal values at the very top of a bright bead unlikely, unless they were cut off.
@@ -215,17 +238,19 @@ void checkSaturation(const Volume& psf, const Background& background, std::vecto
 }  // namespace
 
 std::optional<Background> findBackground(const Volume& psf) {
-  const Index3 extent = psf.extent();
-  if (std::min(extent.x, extent.y) < kTilesAcross) {
-    return std::nullopt;  // Too narrow to show anything around the bead.
+  if (std::optional<Background> offset = findOffsetBesideFill(psf)) {
+    return offset;
   }
-  const Darkness dark = measureDarkness(psf);
-  Background background = dark.background;
-  // The median tile holds light too if it lies farther above the darkest than noise explains.
-  const double darkest = background.level - dark.spread;
-  background.level = std::min(dark.medianTile, darkest + 3 * noiseOfTile(background.noise, extent));
-  if (!isPlateau(dark, brightestValue(psf)) && !isNoiseAboutZero(psf, dark)) {
-    background = {.noise = loneCountNoise(psf)};
+  const Index3 extent = psf.extent();
+  const std::optional<Darkness> dark = measureDarkness(psf, Field(extent));
+  if (!dark) {
+    return std::nullopt;
+  }
+  Background background = backgroundOf(*dark, Field(extent));
+  if (!isPlateau(*dark, brightestValue(psf)) && !isNoiseAboutZero(psf, *dark) &&
+      !isRestOfOffset(psf, *dark)) {
+    background.level = 0;
+    background.noise = loneCountNoise(psf);
   }
   const double weight = (std::abs(background.level) + background.noise) * voxelCount(extent);
   const bool isRounding = weight < 1e-4 * lightIn(psf, wholeBox(extent));
@@ -234,27 +259,33 @@ std::optional<Background> findBackground(const Volume& psf) {
 
 double subtractBackground(Volume& psf, const Background& background, std::vector<Note>& notes) {
   const Box whole = wholeBox(psf.extent());
+  const Field& field = background.field;
+  const auto subtract = [&](const auto& levelAt) {
+    forEachVoxel(psf, whole, [&](Index3 at, float& value) {
+      value = field.isFill(at) ? 0 : value - levelAt(at);
+    });
+  };
   // Roughly first, for the focus cannot be found among offset and hot pixels.
-  forEachVoxel(psf, whole, [&](Index3, float& value) { value -= background.level; });
+  subtract([&](Index3) { return background.level; });
   replaceHotPixels(psf, background.noise, notes);
 
   checkSaturation(psf, background, notes);
 
   const Index3 peak = findPeak(psf);
-  const Offset offset = beadFillsField(psf, peak, background.noise)
-                            ? Offset{.levels = std::vector<double>(whole.extent.z)}
-                            : fitOffset(psf, peak);
-  forEachVoxel(psf, whole, [&](Index3 at, float& value) {
-    value -= offset.levels[at.z] + offset.tiltAt(at.x, at.y);
-  });
+  // In so tight a crop, the bead's own light would pass for slope and drift.
+  const bool tight = shareOfFocus(psf, background, peak) > 0.03;
+  const Offset offset =
+      tight ? Offset{.levels = std::vector<double>(whole.extent.z)} : fitOffset(psf, field, peak);
+  subtract([&](Index3 at) { return offset.levels[at.z] + offset.tiltAt(at.x, at.y); });
   const Index3 middle = middleOf(whole.extent);
   const double typical =
       background.level + median(offset.levels) + offset.tiltAt(middle.x, middle.y);
   if (std::abs(typical) > background.noise / 10) {
     notes.push_back({Note::Topic::Psf,
                      fmt::format("Subtracted a background of {:.4g} from the PSF.", typical)});
+    checkMargin(psf, background, peak, notes);
   }
-  return std::max(offset.highestPatches - 2 * noiseOfTile(background.noise, whole.extent), 0.0);
+  return std::max(offset.highestPatches - 2 * noiseOfTile(background.noise, field), 0.0);
 }
 
 }  // namespace limpid

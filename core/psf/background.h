@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/base/observer.h"
-#include "core/image/volume.h"
+#include "core/psf/field.h"
 
 namespace limpid {
 
@@ -12,6 +12,7 @@ namespace limpid {
 struct Background {
   double level = 0;
   double noise = 0;  ///< The standard deviation of one voxel.
+  Field field;
 };
 
 /// Empty for a PSF that has neither offset nor noise, as a computed one.

@@ -19,7 +19,7 @@ void markJoined(Volume& psf, Index3 seed, float floor) {
   psf[seed] *= -1;
   while (!frontier.empty()) {
     for (const Index3 at : std::exchange(frontier, {})) {
-      for (const Index3 step : {Index3{1}, {-1}, {0, 1}, {0, -1}, {0, 0, 1}, {0, 0, -1}}) {
+      for (const Index3 step : kNeighbours) {
         const Index3 next = at + step;
         if (wholeBox(extent).contains(next) && voxels[linearIndex(next, extent)] > floor) {
           voxels[linearIndex(next, extent)] *= -1;

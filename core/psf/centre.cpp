@@ -12,6 +12,7 @@ namespace limpid {
 namespace {
 
 constexpr double kDeadBand = 0.03;
+constexpr double kFarOff = 1.25;
 
 /// The mean and standard deviation of weighted positions.
 class Moments {
@@ -114,9 +115,7 @@ bool peaksAtEdge(const Volume& psf) {
   });
 }
 
-}  // namespace
-
-Vector3 findCentre(const Volume& psf, std::vector<Note>& notes) {
+void checkEdge(const Volume& psf, std::vector<Note>& notes) {
   if (peaksAtEdge(psf)) {
     notes.push_back(
         {Note::Topic::Psf,
@@ -124,6 +123,27 @@ Vector3 findCentre(const Volume& psf, std::vector<Note>& notes) {
          "has wrapped around. Use a file with the bead near the middle.",
          true});
   }
+}
+
+}  // namespace
+
+void checkCentre(const Volume& psf, std::vector<Note>& notes) {
+  checkEdge(psf, notes);
+  const Index3 middle = middleOf(psf.extent());
+  const Vector3 away =
+      brightCore(psf).mean() - Vector3{1.0 * middle.x, 1.0 * middle.y, 1.0 * middle.z};
+  if (std::ranges::any_of(kAxes, [&](int axis) { return std::abs(away[axis]) > kFarOff; })) {
+    notes.push_back(
+        {Note::Topic::Psf,
+         fmt::format("The PSF's peak is {:.1f}, {:.1f} and {:.1f} voxels from index n / 2 in X, Y "
+                     "and Z, so the result will be shifted. Centre it, or let Limpid prepare it.",
+                     away.x, away.y, away.z),
+         true});
+  }
+}
+
+Vector3 findCentre(const Volume& psf, std::vector<Note>& notes) {
+  checkEdge(psf, notes);
   Vector3 centre = windowedCentroid(psf);
   Vector3 shift;
   for (const int axis : kAxes) {

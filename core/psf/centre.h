@@ -11,4 +11,7 @@ namespace limpid {
 /// to it, so that no interpolation is needed. `psf` is nowhere negative, and not empty.
 Vector3 findCentre(const Volume& psf, std::vector<Note>& notes);
 
+/// Warns if the bright core of a PSF that will not be centred is far from index n / 2.
+void checkCentre(const Volume& psf, std::vector<Note>& notes);
+
 }  // namespace limpid

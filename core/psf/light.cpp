@@ -10,6 +10,36 @@ Box boxAround(Index3 at, Index3 reach, Index3 extent) {
   return intersection({at - reach, reach + reach + Index3{1, 1, 1}}, wholeBox(extent));
 }
 
+double quantile(std::vector<double> values, double share) {
+  const auto chosen = values.begin() + static_cast<std::ptrdiff_t>(share * values.size());
+  std::ranges::nth_element(values, chosen);
+  return *chosen;
+}
+
+double median(const std::vector<double>& values) {
+  return (quantile(values, 0.5 - 1e-9) + quantile(values, 0.5)) / 2;
+}
+
+std::int64_t countAbove(const Volume& psf, const Box& box, double level) {
+  std::int64_t count = 0;
+  forEachVoxel(psf, box, [&](Index3, float value) { count += value > level ? 1 : 0; });
+  return count;
+}
+
+Box litBox(const Volume& psf) {
+  Index3 first = psf.extent();
+  Index3 end;
+  forEachVoxel(psf, wholeBox(psf.extent()), [&](Index3 at, float value) {
+    if (value > 0) {
+      for (const int axis : kAxes) {
+        first[axis] = std::min(first[axis], at[axis]);
+        end[axis] = std::max(end[axis], at[axis] + 1);
+      }
+    }
+  });
+  return {first, end - first};
+}
+
 double lightIn(const Volume& psf, const Box& box) {
   double light = 0;
   forEachVoxel(psf, sliceOf(box, 0, box.origin.x), [&](Index3, const float& first) {

@@ -8,6 +8,9 @@
 
 namespace limpid {
 
+inline constexpr std::array<Index3, 6> kNeighbours{
+    {{1}, {-1}, {0, 1}, {0, -1}, {0, 0, 1}, {0, 0, -1}}};
+
 /// Index n / 2 on each axis, where the solver expects a PSF's centre.
 constexpr Index3 middleOf(Index3 extent) {
   return {extent.x / 2, extent.y / 2, extent.z / 2};
@@ -27,7 +30,27 @@ void forEachVoxel(FloatVolume& volume, const Box& box, const Visitor& visit) {
   });
 }
 
+/// Calls `visit(before, value, after)` for each three voxels in a row along `axis`.
+template <class Visitor>
+void forEachRunOfThree(const Volume& psf, int axis, const Visitor& visit) {
+  Index3 step;
+  step[axis] = 1;
+  const std::int64_t stride = linearIndex(step, psf.extent());
+  forEachVoxel(psf, {step, psf.extent() - step - step}, [&](Index3, const float& value) {
+    visit((&value)[-stride], value, (&value)[stride]);
+  });
+}
+
+/// `values` must not be empty.
+double quantile(std::vector<double> values, double share);
+double median(const std::vector<double>& values);
+
 double lightIn(const Volume& psf, const Box& box);
+
+std::int64_t countAbove(const Volume& psf, const Box& box, double level);
+
+/// The smallest box that holds all voxels above zero.
+Box litBox(const Volume& psf);
 
 /// For each axis, the light in each layer across it.
 Triple<std::vector<double>> lightProfiles(const Volume& psf);

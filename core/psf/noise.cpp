@@ -47,6 +47,27 @@ Ring ringAround(const Volume& psf, Index3 at, std::int64_t distance) {
   return ring;
 }
 
+/// Whether the voxel is on a hump along Z, with shoulders, that falls off on both sides. A hot
+/// pixel is bright in one plane, or in all.
+bool isOnHump(const Volume& psf, Index3 at, double noise) {
+  const std::int64_t planes = psf.extent().z;
+  const auto valueAt = [&](std::int64_t z) {
+    return psf[{at.x, at.y, std::clamp<std::int64_t>(z, 0, planes - 1)}];
+  };
+  std::int64_t top = at.z;
+  while (std::max(valueAt(top - 1), valueAt(top + 1)) > valueAt(top)) {
+    top += valueAt(top + 1) > valueAt(top - 1) ? 1 : -1;
+  }
+  const double height = valueAt(top);
+  return std::ranges::all_of(std::array{-1, 1}, [&](int side) {
+    std::int64_t z = top + side;
+    while (z > 0 && z < planes && valueAt(z) > height / 4) {
+      z += side;
+    }
+    return valueAt(top + side) > height / 50 + 3 * noise && valueAt(z) <= height / 4;
+  });
+}
+
 /// Even a coarsely sampled bead has shoulders; a hot pixel has none.
 bool isHot(const Volume& psf, Index3 at, double noise) {
   const float value = psf[at];
@@ -55,7 +76,8 @@ bool isHot(const Volume& psf, Index3 at, double noise) {
     return false;
   }
   const Ring far = ringAround(psf, at, 2);
-  return value > 5 * far.brightest && near.mean - far.mean < 2 * noise + value / 100;
+  return value > 5 * far.brightest && near.mean - far.mean < 2 * noise + value / 100 &&
+         !isOnHump(psf, at, noise);
 }
 
 /// `from` and `to` hold `length` layers of `width` voxels each. Mirroring at the ends keeps the
@@ -178,9 +200,9 @@ void removeNoise(Volume& psf, double noise, double unevenness, std::vector<Note>
     notes.push_back(
         {Note::Topic::Psf,
          fmt::format("Removed noise of {:.3g} a voxel around the PSF, whose peak is {:.0f} times "
-                     "as high.{}",
+                     "as high. Light too faint to stand out from it is lost.{}",
                      noise, ratio,
-                     dim ? " Its faint parts are lost: record a brighter bead if you can." : ""),
+                     dim ? " Here that matters: record a brighter bead if you can." : ""),
          dim});
   }
 }

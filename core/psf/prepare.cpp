@@ -9,6 +9,7 @@
 #include "core/psf/background.h"
 #include "core/psf/bead.h"
 #include "core/psf/centre.h"
+#include "core/psf/doubts.h"
 #include "core/psf/light.h"
 #include "core/psf/noise.h"
 #include "core/psf/resample.h"
@@ -65,6 +66,7 @@ void keepOnlyTheBead(Volume& psf, std::vector<Note>& notes) {
     const double unevenness = subtractBackground(psf, *background, notes);
     removeNoise(psf, background->noise, unevenness, notes);
     isolateBead(psf, background->noise, notes);
+    background->field.clearFill(psf, notes);
   } else {
     zeroNegativesWithWarning(psf, notes);
   }
@@ -75,6 +77,9 @@ void keepOnlyTheBead(Volume& psf, std::vector<Note>& notes) {
 PreparedPsf normalisePsf(const Volume& psf) {
   PreparedPsf result{.kernel = checkedCopy(psf)};
   zeroNegativesWithWarning(result.kernel, result.notes);
+  checkPedestal(result.kernel, result.notes);
+  checkCoreSize(result.kernel, {1, 1, 1}, result.notes);
+  checkCentre(result.kernel, result.notes);
   scaleToUnitSum(result.kernel);
   return result;
 }
@@ -90,6 +95,8 @@ PreparedPsf preparePsf(const Volume& psf, Index3 stackExtent, const VoxelSize& s
   }
   Volume kernel = checkedCopy(psf);
   keepOnlyTheBead(kernel, notes);
+  checkPedestal(kernel, notes);
+  checkCoreSize(kernel, steps, notes);
   const Vector3 centre = findCentre(kernel, notes);
   kernel = resample(std::move(kernel), centre, steps);
   zeroNegatives(kernel);

@@ -13,7 +13,8 @@ struct PreparedPsf {
   std::vector<Note> notes;  ///< Each thing that was done to it, or is doubtful about it.
 };
 
-/// Only normalises. Throws Error if the PSF is empty or holds voxels that are not finite.
+/// Only normalises, and warns of what preparePsf() would have mended. Throws Error if the PSF is
+/// empty or holds voxels that are not finite.
 PreparedPsf normalisePsf(const Volume& psf);
 
 /// Removes a camera offset, centres, resamples to the stack's voxel size, trims and normalises. A

@@ -15,6 +15,7 @@ namespace {
 
 constexpr double kSameSize = 0.01;
 constexpr double kMuchCoarser = 1.9;
+constexpr double kMuchFiner = 4;
 constexpr double kMostCoarser = 20;
 constexpr double kMostFiner = 100;
 constexpr double kMostVoxels = 1 << 28;
@@ -135,6 +136,14 @@ Vector3 samplingSteps(const Volume& psf, Index3 stackExtent, const VoxelSize& st
          fmt::format("The PSF's voxels are up to {:.1f} times as long as the stack's, so it may "
                      "lack detail. Check both sizes, or record the PSF more finely.",
                      coarser),
+         true});
+  }
+  if (const double finer = std::max(steps.x, steps.y); finer > kMuchFiner) {
+    notes.push_back(
+        {Note::Topic::VoxelSize,
+         fmt::format("The stack's voxels are {:.1f} times as wide as the PSF's, so little blur is "
+                     "left to remove. Check both sizes: 1 um is often a placeholder.",
+                     finer),
          true});
   }
   return steps;

@@ -32,7 +32,8 @@ Note describeTrim(Index3 from, Index3 to, double lostShare) {
   return {
       Note::Topic::Psf,
       fmt::format(
-          "Trimmed the PSF from {} to {} voxels, which loses {} % of its light.{}",
+          "Trimmed the PSF from {} to {} voxels. The layers cut off still held {} % of its "
+          "light.{}",
           formatExtent(from), formatExtent(to),
           lostShare < 1e-4 ? "under 0.01" : fmt::format("{:.3g}", 100 * lostShare),
           worrying ? " The stack is narrow for so wide a blur: use a wider one if you can." : ""),

@@ -15,8 +15,9 @@ namespace {
 
 bool isOnlyNormalised(const Volume& psf) {
   const PreparedPsf prepared = prepare(psf);
-  const std::size_t trims = mentions(prepared, "loses under 0.01 %") ? 1 : 0;
-  return prepared.notes.size() == trims && kernelError(prepared.kernel, psf) < 1e-5;
+  const std::size_t trims = mentions(prepared, "still held under 0.01 %") ? 1 : 0;
+  return prepared.notes.size() == trims && !warns(normalisePsf(psf)) &&
+         kernelError(prepared.kernel, psf) < 1e-5;
 }
 
 Volume constant(Index3 extent, double value) {
@@ -65,6 +66,32 @@ class PsfCleanTest : public QObject {
       QVERIFY(isOnlyNormalised(point));
       QCOMPARE(prepare(point).kernel.extent(), (Index3{1, 1, 1}));
     }
+  }
+
+  void trueZerosAreNotTakenForFill() {
+    for (const Volume& model : {widefieldPsf({15, 15, 9}), widefieldPsf({41, 41, 31}),
+                                gaussianPsf({11, 11, 11}, {3, 3, 3}), constant({9, 9, 9}, 7)}) {
+      for (const double cut : {0.0, 0.001, 0.1}) {
+        const Volume psf = padded(
+            changed(model, [&](Index3, double value) { return value < cut ? 0 : value; }), 6);
+        QVERIFY(isOnlyNormalised(psf));
+      }
+    }
+  }
+
+  void aPeakOffTheMiddleIsPointedOutIfItStays() {
+    const Vector3 sigma{2, 2, 2};
+    QVERIFY(warnsOf(normalisePsf(gaussianVolume({21, 21, 21}, {10, 7, 10}, sigma)), " -3.0 and "));
+    QVERIFY(!warns(normalisePsf(gaussianVolume({20, 20, 20}, {9.5, 9.5, 9.5}, sigma))));
+    const Volume wrapped = crop(gaussianPsf({20, 20, 20}, sigma), {{10, 10, 10}, {20, 20, 20}});
+    QVERIFY(warnsOf(normalisePsf(wrapped), "wrapped"));
+  }
+
+  void aSpecimenIsPointedOut() {
+    const Volume threads =
+        changed(gaussianPsf({48, 48, 24}, {20, 20, 6}),
+                [](Index3 at, double value) { return value * (1.5 + std::cos(at.x)); });
+    QVERIFY(warnsOf(prepare(threads), "swapped") && warnsOf(normalisePsf(threads), "swapped"));
   }
 
   void normalisingNeitherMovesNorTrims() {

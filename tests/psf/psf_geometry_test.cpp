@@ -102,6 +102,13 @@ class PsfGeometryTest : public QObject {
     QVERIFY(!mentions(prepareWithPlanes(0.1, 0.1005), "Resampled"));
   }
 
+  void aPlaceholderVoxelSizeIsPointedOut() {
+    Volume psf = widefieldPsf({41, 41, 31});
+    psf.setVoxelSize({0.08, 0.08, 0.16});
+    QVERIFY(warnsOf(preparePsf(psf, kLargeStack, {1, 1, 1}), "12.5 times as wide"));
+    QVERIFY(!warns(preparePsf(psf, kLargeStack, {0.24, 0.24, 1})));
+  }
+
   void aMissingVoxelSizeIsPointedOut() {
     const VoxelSize stated{0.1, 0.1, 0.3};
     Volume psf = gaussianPsf({9, 9, 9}, {2, 2, 2});
@@ -132,7 +139,7 @@ class PsfGeometryTest : public QObject {
       const PreparedPsf prepared = prepare(psf, {width, width, 4});
       const double lost = 1 - std::pow(std::erf((width - 0.5) / (60 * std::sqrt(2))), 2);
       QCOMPARE(prepared.kernel.extent(), (Index3{2 * width - 1, 2 * width - 1, 8}));
-      QVERIFY(warnsOf(prepared, fmt::format("loses {}", static_cast<int>(100 * lost))));
+      QVERIFY(warnsOf(prepared, fmt::format("held {}", static_cast<int>(100 * lost))));
     }
     const PreparedPsf roomy = prepare(psf, {200, 200, 4});
     QVERIFY(mentions(roomy, "399 x 399 x 8") && !warns(roomy));

@@ -117,6 +117,58 @@ class PsfMeasuredTest : public QObject {
     QCOMPARE_LT(kernelError(prepare(clipped).kernel, confocal_), 0.12);
   }
 
+  void zeroFillIsNotMeasured() {
+    const std::vector<std::function<double(Index3)>> recordedShares{
+        [](Index3 at) { return at.x >= 2; },
+        [](Index3 at) { return at.y >= 7; },
+        [](Index3 at) { return at.z < 29; },
+        [](Index3 at) { return at.z != 3; },
+        [](Index3 at) { return std::abs(at.x - 17 - at.z) < 30; },
+        [](Index3 at) { return std::clamp(at.x - 3.3 - 0.1 * at.z, 0.0, 1.0); }};
+    for (const Volume* model : {&widefield_, &confocal_}) {
+      const Volume bead = record(*model, 30000);
+      for (const auto& share : recordedShares) {
+        const PreparedPsf prepared =
+            prepare(changed(bead, [&](Index3 at, double value) { return share(at) * value; }));
+        const Volume truth =
+            changed(*model, [&](Index3 at, double value) { return share(at) < 1 ? 0 : value; });
+        QCOMPARE_LT(kernelError(prepared.kernel, truth), 0.06);
+        QVERIFY(mentions(prepared, "not measured") && !warns(prepared));
+      }
+      QCOMPARE_LT(kernelError(prepare(padded(bead, 40)).kernel, prepare(bead).kernel), 0.02);
+    }
+  }
+
+  void aPlaneDroppedFromTheCoreIsPointedOut() {
+    const auto dropped = [](Index3 at, double value) { return at.z == 19 ? 0 : value; };
+    const PreparedPsf prepared = prepare(changed(record(gaussianBead(), 30000), dropped));
+    QVERIFY(warnsOf(prepared, "Part of the bead is missing"));
+    QCOMPARE_LT(
+        std::abs(widthOf(prepared.kernel, 2) - widthOf(changed(gaussianBead(), dropped), 2)), 0.05);
+  }
+
+  void theRestOfAnUnevenOffsetIsRemoved() {
+    const Volume bead = record(confocal_, 3000);
+    for (const double subtracted : {190, 200, 205}) {
+      const Volume rest = changed(bead, [&](Index3 at, double value) {
+        return std::max(value + 0.2 * at.x - subtracted, 0.0);
+      });
+      QCOMPARE_LT(kernelError(prepare(rest).kernel, confocal_), 0.15);
+      QVERIFY(warnsOf(normalisePsf(rest), "pedestal"));
+    }
+  }
+
+  void anOffsetThatStaysIsPointedOut() {
+    QVERIFY(warnsOf(prepare(record(gaussianPsf({7, 7, 15}, {1, 1, 2}), 1000)), "pedestal"));
+    const Volume raw = record(widefield_, 3000);
+    QVERIFY(warnsOf(normalisePsf(raw), "pedestal"));
+    QVERIFY(warnsOf(normalisePsf(padded(raw, 20)), "pedestal"));
+  }
+
+  void aCropInsideTheWingsIsPointedOut() {
+    QVERIFY(warnsOf(prepare(record(widefieldPsf({15, 15, 31}), 30000)), "wider crop"));
+  }
+
   void strayPhotonsLeaveNoPedestal() {
     for (const double stray : {0.005, 0.05, 0.5}) {
       const Volume counts = record(gaussianBead(), 200, {0, 0, 0, stray});
@@ -142,8 +194,10 @@ class PsfMeasuredTest : public QObject {
   }
 
   void aCoarselySampledBeadIsNotTakenForAHotPixel() {
-    const Volume truth = gaussianPsf(kField, {0.4, 0.4, 0.5});
-    QCOMPARE_LT(kernelError(prepare(record(truth, 20000)).kernel, truth), 0.03);
+    for (const Vector3 sigma : {Vector3{0.4, 0.4, 0.5}, {0.3, 0.3, 1}, {0.2, 0.2, 3}}) {
+      const Volume truth = gaussianPsf(kField, sigma);
+      QCOMPARE_LT(kernelError(prepare(record(truth, 20000)).kernel, truth), 0.03);
+    }
   }
 
   void aSecondBeadIsPointedOut() {

@@ -34,6 +34,7 @@ class PsfRealTest : public QObject {
       const PreparedPsf prepared = prepare(load(name));
       QCOMPARE(prepared.notes.size(), 1);
       QVERIFY(mentions(prepared, "Centred"));
+      QVERIFY(!warnsOf(normalisePsf(load(name)), "pedestal"));
       QVERIFY(prepare(prepared.kernel).notes.empty());
     }
   }
@@ -58,6 +59,33 @@ class PsfRealTest : public QObject {
       QCOMPARE_LT(std::abs(25 * sum(crop(prepared.kernel, sliceOf(wholeBox(extent), 2, z))) - 1),
                   0.15);
     }
+  }
+
+  void zeroFillLeavesALatticeBeadAsItIs() {
+    const Volume bead = toFloat(load("lattice-psf-pycudadecon/psf.tif"));
+    const Volume expected = prepare(bead).kernel;
+    for (const auto isFill :
+         {+[](Index3 at) { return at.z >= 59; }, +[](Index3 at) { return at.y < 7; },
+          +[](Index3 at) { return std::abs(at.x - 34 - at.z) > 64; }}) {
+      const Volume filled =
+          changed(bead, [&](Index3 at, double value) { return isFill(at) ? 0 : value; });
+      QCOMPARE_LT(kernelError(prepare(filled).kernel, expected), 0.03);
+    }
+  }
+
+  void aPartlySubtractedOffsetIsRemoved() {
+    const Volume bead =
+        toFloat(load("widefield-psf-na085/psf_wl520nm_z300nm_x130nm_na0.85_n1.0.tif"));
+    const Volume expected = prepare(bead).kernel;
+    for (const double counts : {200, 220, 230, 236, 242}) {
+      const Volume rest =
+          changed(bead, [&](Index3, double value) { return std::max(value - counts, 0.0); });
+      QCOMPARE_LT(kernelError(prepare(rest).kernel, expected), 0.05);
+    }
+  }
+
+  void aStackGivenAsThePsfIsPointedOut() {
+    QVERIFY(warnsOf(prepare(load("synthetic-bars/data.tif")), "swapped"));
   }
 
   void aFieldOfBeadsIsPointedOut() {

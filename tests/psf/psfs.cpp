@@ -60,6 +60,13 @@ Volume changed(const Volume& volume, const std::function<double(Index3, double)>
   return makeVolume(volume.extent(), [&](Index3 at) { return change(at, volume[at]); });
 }
 
+Volume padded(const Volume& volume, std::int64_t margin) {
+  const Index3 origin{margin, margin, margin};
+  Volume result = makeVolume(volume.extent() + origin + origin, [](Index3) { return 0.0; });
+  paste(volume, result, origin);
+  return result;
+}
+
 PreparedPsf prepare(const Volume& psf, Index3 stackExtent) {
   const VoxelSize size{0.08, 0.08, 0.16};
   Volume calibrated = crop(psf, wholeBox(psf.extent()));
@@ -72,13 +79,13 @@ double kernelError(const Volume& kernel, const Volume& truth) {
   for (const int axis : kAxes) {
     extent[axis] = std::max(kernel.extent()[axis], truth.extent()[axis]);
   }
-  const auto padded = [&](const Volume& volume, double total) {
+  const auto aligned = [&](const Volume& volume, double total) {
     return makeVolume(extent, [&](Index3 at) {
       at = at - middleOf(extent) + middleOf(volume.extent());
       return wholeBox(volume.extent()).contains(at) ? volume[at] / total : 0;
     });
   };
-  return relativeError(padded(kernel, 1), padded(truth, sum(truth)));
+  return relativeError(aligned(kernel, 1), aligned(truth, sum(truth)));
 }
 
 double offCentre(const Volume& kernel) {

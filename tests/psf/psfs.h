@@ -18,6 +18,9 @@ Volume gaussianPsf(Index3 extent, Vector3 sigma);
 /// Applies `change(position, value)` to each voxel.
 Volume changed(const Volume& volume, const std::function<double(Index3, double)>& change);
 
+/// With `margin` layers of zeros on each side.
+Volume padded(const Volume& volume, std::int64_t margin);
+
 /// Prepares `psf` for a stack with the same voxel size.
 PreparedPsf prepare(const Volume& psf, Index3 stackExtent = kLargeStack);
 
