@@ -9,6 +9,7 @@
 #include "core/base/parallel.h"
 #include "core/cpu/host_convolver.h"
 #include "core/cpu/lines.h"
+#include "core/cpu/prefetch.h"
 #include "core/cpu/row_steps.h"
 #include "core/solve/fft_sizes.h"
 
@@ -18,7 +19,10 @@ namespace {
 using Direction = FftwPlan::Direction;
 
 /// Neighbouring columns that go along z together: enough to read memory in long runs.
-constexpr std::int64_t kColumnsInTile = 64;
+constexpr std::int64_t kColumnsInTile = 32;
+
+/// A thread takes this many, so that it knows which tile to prefetch.
+constexpr std::int64_t kColumnsInRun = 32 * kColumnsInTile;
 
 /// An odd number of cache lines, so that successive lines do not compete for the same cache sets.
 std::int64_t pitchFor(std::int64_t length) {
@@ -121,21 +125,33 @@ class FftwConvolver : public HostConvolver {
 
   /// Gives `use` each column's transform along z, and stores the first planes of its result.
   void alongZ(std::int64_t planesWanted, const auto& use) {
-    const std::int64_t pitch = layout_.pitch.z;
-    parallelFor(roundUp(layout_.plane, kColumnsInTile) / kColumnsInTile, [&](std::int64_t index) {
-      const std::int64_t first = index * kColumnsInTile;
-      const std::int64_t columns = std::min(kColumnsInTile, layout_.plane - first);
-      Complex* tile = scratch((kColumnsInTile + 1) * pitch);
-      Complex* frequencies = tile + kColumnsInTile * pitch;
-      lines::transpose(plane(0) + first, layout_.plane, tile, pitch, filledPlanes_, columns);
-      for (std::int64_t column = 0; column < columns; ++column) {
-        Complex* line = tile + column * pitch;
-        std::fill(line + filledPlanes_, line + grid_.z, Complex());
-        forward_[2](line, frequencies);
-        use(first + column, frequencies, line);
+    parallelFor(roundUp(layout_.plane, kColumnsInRun) / kColumnsInRun, [&](std::int64_t run) {
+      const std::int64_t end = std::min((run + 1) * kColumnsInRun, layout_.plane);
+      for (std::int64_t first = run * kColumnsInRun; first < end; first += kColumnsInTile) {
+        tileAlongZ(first, end - first, planesWanted, use);
       }
-      lines::transpose(tile, pitch, plane(0) + first, layout_.plane, columns, planesWanted);
     });
+  }
+
+  void tileAlongZ(std::int64_t first, std::int64_t columnsLeft, std::int64_t planesWanted,
+                  const auto& use) {
+    const std::int64_t pitch = layout_.pitch.z;
+    const std::int64_t columns = std::min(kColumnsInTile, columnsLeft);
+    const std::int64_t nextColumns = std::min(kColumnsInTile, columnsLeft - columns);
+    Complex* tile = scratch((kColumnsInTile + 1) * pitch);
+    Complex* frequencies = tile + kColumnsInTile * pitch;
+    lines::transpose(plane(0) + first, layout_.plane, tile, pitch, filledPlanes_, columns);
+    for (std::int64_t column = 0; column < columns; ++column) {
+      for (std::int64_t z = column; z < grid_.z; z += columns) {
+        prefetch(plane(z) + first + columns, nextColumns);
+      }
+      prefetch(otfOf(first + column + 1), column + 1 < columnsLeft ? grid_.z : 0);
+      Complex* line = tile + column * pitch;
+      std::fill(line + filledPlanes_, line + grid_.z, Complex());
+      forward_[2](line, frequencies);
+      use(first + column, frequencies, line);
+    }
+    lines::transpose(tile, pitch, plane(0) + first, layout_.plane, columns, planesWanted);
   }
 
   // The loops within a plane are parallel only when there is just one plane.
@@ -157,6 +173,7 @@ class FftwConvolver : public HostConvolver {
       Complex* line = plane(z) + frequency * layout_.pitch.y;
       Complex* copy = scratch(grid_.y);
       std::fill(std::copy_n(line, filledRows, copy), copy + grid_.y, Complex());
+      prefetch(line + layout_.pitch.y, frequency + 1 < layout_.frequencies ? grid_.y : 0);
       transform(copy, line);
     });
   }
@@ -175,6 +192,10 @@ class FftwConvolver : public HostConvolver {
       lines::joinSpectra(spectrum, layout_.pitch.y, pairs, pitch, grid_.x);
     }
     for (std::int64_t pair = 0; pair < lines::kPairsInBlock; ++pair) {
+      // A share of the next block's cache lines.
+      for (std::int64_t k = pair; k < layout_.frequencies; k += lines::kPairsInBlock) {
+        prefetch(spectrum + k * layout_.pitch.y + lines::kRowsInBlock, 1);
+      }
       if (hasInput) {
         inverse_[0](pairs + pair * pitch, voxels);
         lines::splitRows(voxels, rows, rows + pitch, grid_.x);

@@ -1,5 +1,6 @@
 #include "core/cpu/row_steps.h"
 
+#include "core/cpu/prefetch.h"
 #include "core/cpu/vector_clones.h"
 
 namespace limpid {
@@ -28,6 +29,13 @@ LIMPID_VECTOR_CLONES Fraction<float> runRow(AnyStep step, std::span<float> row, 
   }
   runLanes<kCpuLanes>(step, row, at, total);
   runLanes<1>(step, row, at, total);
+  if constexpr (requires { step.nextProbe; }) {
+    // For the update two rows on, which comes after two transforms.
+    if (step.estimate != nullptr && at.y + 2 < step.grid.y) {
+      prefetch(step.probe + offsetOf({0, at.y + 2, at.z}, step.grid), step.grid.x);
+      prefetch(step.estimate + offsetOf({0, at.y + 2, at.z}, step.grid), step.grid.x);
+    }
+  }
   return total;
 }
 
