@@ -93,8 +93,7 @@ Volume resampleAlong(const Volume& psf, int axis, const std::vector<Run>& runs) 
 }
 
 std::string describeSizes(const VoxelSize& psf, const VoxelSize& stack) {
-  return fmt::format("the PSF's voxels are {} and the stack's {}", formatVoxelSize(psf),
-                     formatVoxelSize(stack));
+  return fmt::format("PSF: {}; stack: {}", formatVoxelSize(psf), formatVoxelSize(stack));
 }
 
 }  // namespace
@@ -115,7 +114,7 @@ Vector3 samplingSteps(const Volume& psf, Index3 stackExtent, const VoxelSize& st
     }
     const double step = *stackVoxelSize[axis] / *own[axis];
     if (std::isnan(step) || step < 1 / kMostCoarser || step > kMostFiner) {
-      throw Error(fmt::format("The voxel sizes are too far apart: {}. Check their units.", sizes));
+      throw Error(fmt::format("The voxel sizes are too far apart ({}). Check their units.", sizes));
     }
     steps[axis] = std::abs(step - 1) > kSameSize ? step : 1;
   }
@@ -123,12 +122,12 @@ Vector3 samplingSteps(const Volume& psf, Index3 stackExtent, const VoxelSize& st
     notes.push_back(
         {Note::Topic::VoxelSize,
          fmt::format(
-             "A voxel size is not stated: {}. Where one is missing, the two were taken as equal.",
+             "A voxel size is missing, so the PSF is taken to be sampled like the stack ({}).",
              sizes),
          true});
   }
   if (steps != Vector3{1, 1, 1}) {
-    notes.push_back({Note::Topic::VoxelSize, fmt::format("Resampled the PSF to fit: {}.", sizes)});
+    notes.push_back({Note::Topic::VoxelSize, fmt::format("Resampled the PSF to fit ({}).", sizes)});
   }
   if (const double coarser = 1 / std::min({steps.x, steps.y, steps.z}); coarser > kMuchCoarser) {
     notes.push_back(

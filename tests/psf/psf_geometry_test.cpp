@@ -116,7 +116,7 @@ class PsfGeometryTest : public QObject {
          {std::pair{VoxelSize{}, stated}, {stated, {}}, {{0.1, 0.1, {}}, stated}, {{}, {}}}) {
       psf.setVoxelSize(own);
       const PreparedPsf prepared = preparePsf(psf, kLargeStack, stack);
-      QVERIFY(warnsOf(prepared, "taken as equal"));
+      QVERIFY(warnsOf(prepared, "sampled like the stack"));
       QCOMPARE(prepared.notes.front().topic, Note::Topic::VoxelSize);
       QCOMPARE_LT(kernelError(prepared.kernel, psf), 1e-6);
     }
