@@ -11,11 +11,12 @@ namespace {
 
 using namespace parameters;
 
-std::vector<double> parseBackgrounds(const std::vector<std::string>& texts) {
-  std::vector<double> backgrounds;
+Backgrounds parseBackgrounds(const std::vector<std::string>& texts) {
+  Backgrounds backgrounds;
   if (texts != std::vector<std::string>{"auto"}) {
     for (const std::string& text : texts) {
-      backgrounds.push_back(parseNumber(kBackground.name, text));
+      backgrounds.push_back(text == "auto" ? std::optional<double>()
+                                           : parseNumber(kBackground.name, text));
     }
   }
   return backgrounds;

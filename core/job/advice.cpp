@@ -28,10 +28,11 @@ bool outweighsData(const SolverSettings& settings) {
 
 }  // namespace
 
-std::vector<Note> describeLevels(const Levels& levels, const Recipe& recipe, Index3 extent) {
+std::vector<Note> describeLevels(const Levels& levels, const Recipe& recipe, std::int64_t channel,
+                                 Index3 extent) {
   std::vector<Note> notes{
       {Topic::Background, fmt::format("Background: {:.6g} counts, {}.", levels.background,
-                                      recipe.backgrounds.empty() ? "estimated" : "as given")}};
+                                      backgroundFor(recipe, channel) ? "as given" : "estimated")}};
   if (!levels.hasSignal) {
     notes.push_back(
         {Topic::Background,

@@ -11,7 +11,8 @@
 namespace limpid {
 
 /// About one frame: its background, saturation and bad voxels.
-std::vector<Note> describeLevels(const Levels& levels, const Recipe& recipe, Index3 extent);
+std::vector<Note> describeLevels(const Levels& levels, const Recipe& recipe, std::int64_t channel,
+                                 Index3 extent);
 
 /// Names the axes on which the voxels are too coarse for this prepared PSF.
 std::vector<Note> describeSampling(const Volume& kernel);

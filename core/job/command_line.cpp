@@ -48,8 +48,8 @@ std::string commandLineFor(const Recipe& recipe, const std::filesystem::path& in
     add(kPsfAsIs);
   }
   add(kIterations, recipe.iterations);
-  for (const double background : recipe.backgrounds) {
-    add(kBackground, background);
+  for (const std::optional<double> background : recipe.backgrounds) {
+    add(kBackground, background ? fmt::format("{}", *background) : "auto");
   }
   for (const PNorm& term : recipe.solver.regularisers) {
     if (term.p == 1) {

@@ -55,8 +55,7 @@ Levels LevelMeter::measure(const Source& source, Frame frame, const Volume& voxe
   return levelsAbove(voxels, estimates_.at(frame.channel), stop);
 }
 
-std::vector<std::shared_ptr<const PreparedPsf>> loadPsfs(const Recipe& recipe,
-                                                         const StackInfo& stack) {
+PreparedPsfs loadPsfs(const Recipe& recipe, const StackInfo& stack) {
   const std::int64_t files = std::ssize(recipe.psfs);
   if (files == 0) {
     throw UsageError("A PSF is needed. Give one with --psf.");
@@ -67,7 +66,7 @@ std::vector<std::shared_ptr<const PreparedPsf>> loadPsfs(const Recipe& recipe,
                     "all channels, or one for each.",
                     files, stack.channels, stack.channels == 1 ? "" : "s"));
   }
-  std::vector<std::shared_ptr<const PreparedPsf>> psfs;
+  PreparedPsfs psfs;
   for (const std::filesystem::path& path : recipe.psfs) {
     const std::unique_ptr<Source> file = openStack(path);
     const StackInfo& info = file->info();

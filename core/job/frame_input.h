@@ -11,6 +11,9 @@
 
 namespace limpid {
 
+/// One for each channel.
+using PreparedPsfs = std::vector<std::shared_ptr<const PreparedPsf>>;
+
 /// What solving any region of one frame starts from.
 struct FrameInput {
   std::shared_ptr<const Volume> voxels;  ///< The whole frame.
@@ -32,7 +35,6 @@ class LevelMeter {
 
 /// Reads and prepares the recipe's PSFs: one entry for each channel of `stack`. A single PSF file
 /// with as many channels as the stack gives each channel its own.
-std::vector<std::shared_ptr<const PreparedPsf>> loadPsfs(const Recipe& recipe,
-                                                         const StackInfo& stack);
+PreparedPsfs loadPsfs(const Recipe& recipe, const StackInfo& stack);
 
 }  // namespace limpid

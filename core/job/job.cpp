@@ -31,11 +31,11 @@ class Job {
   /// A failure does not wait for the reader to finish its frame.
   ~Job() { stop_.request_stop(); }
 
-  void run(const Placement& placement) {
+  void run(const Placement& placement, PreparedPsfs psfs) {
     // Starting a GPU takes as long as reading a large frame.
     auto device = std::async(std::launch::async, [&] { return openDevice(placement.device); });
     const std::int64_t freeHostBytes = availableHostMemory();
-    psfs_ = loadPsfs(recipe_, stack_);
+    psfs_ = psfs.empty() ? loadPsfs(recipe_, stack_) : std::move(psfs);
     startReading(0);
 
     const std::shared_ptr<const Backend> backend = device.get();
@@ -148,7 +148,7 @@ class Job {
     if (stack_.channels > 1) {
       prefix += fmt::format("Channel {}. ", frame.channel + 1);
     }
-    for (Note& note : describeLevels(levels, recipe_, stack_.extent)) {
+    for (Note& note : describeLevels(levels, recipe_, frame.channel, stack_.extent)) {
       note.text.insert(0, prefix);
       observer_.note(note);
     }
@@ -174,7 +174,7 @@ class Job {
   const Observer& observer_;
   std::stop_source stop_;
   std::stop_callback<std::function<void()>> forwardStop_;
-  std::vector<std::shared_ptr<const PreparedPsf>> psfs_;
+  PreparedPsfs psfs_;
   RunRecord record_;
   std::array<Volume, 2> results_;
 
@@ -204,8 +204,8 @@ StackInfo resultInfo(const StackInfo& input, const Recipe& recipe) {
 }
 
 void runJob(const Source& source, const Recipe& recipe, const Placement& placement, Sink& sink,
-            const Observer& observer) {
-  Job(source, recipe, sink, observer).run(placement);
+            const Observer& observer, PreparedPsfs psfs) {
+  Job(source, recipe, sink, observer).run(placement, std::move(psfs));
 }
 
 }  // namespace limpid

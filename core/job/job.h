@@ -4,8 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "core/image/stack.h"
-#include "core/job/recipe.h"
+#include "core/job/frame_input.h"
 
 namespace limpid {
 
@@ -20,8 +19,9 @@ struct Placement {
 StackInfo resultInfo(const StackInfo& input, const Recipe& recipe);
 
 /// Deconvolves every frame of `source` into `sink` and finishes it. Reading, solving and writing
-/// overlap. Throws Cancelled within an iteration of being asked to stop.
+/// overlap. Throws Cancelled within an iteration of being asked to stop. `psfs` are what loadPsfs()
+/// gave for this recipe, if they are at hand.
 void runJob(const Source& source, const Recipe& recipe, const Placement& placement, Sink& sink,
-            const Observer& observer = {});
+            const Observer& observer = {}, PreparedPsfs psfs = {});
 
 }  // namespace limpid

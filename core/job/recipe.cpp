@@ -24,8 +24,8 @@ void validateRegion(const Box& region) {
 
 void validate(const Recipe& recipe) {
   parameters::kIterations.check(recipe.iterations);
-  for (const double background : recipe.backgrounds) {
-    parameters::kBackground.check(background);
+  for (const std::optional<double> background : recipe.backgrounds) {
+    parameters::kBackground.check(background.value_or(0));
   }
   if (recipe.solver.regularisers.size() > kMostRegularisers) {
     throw UsageError(fmt::format("At most {} regularisers can be summed.", kMostRegularisers));

@@ -9,12 +9,15 @@
 
 namespace limpid {
 
+/// None, one for all channels, or one for each. What is not given is estimated.
+using Backgrounds = std::vector<std::optional<double>>;
+
 /// Every parameter of a job. The window and the command line build the same one.
 struct Recipe {
   std::vector<std::filesystem::path> psfs;  ///< One for all channels, or one for each.
   bool psfAsIs = false;
   int iterations = 20;
-  std::vector<double> backgrounds;  ///< None: estimated. Otherwise one, or one for each channel.
+  Backgrounds backgrounds;
   SolverSettings solver;
   VoxelSize voxelSize;  ///< An axis that is set overrides the file's.
   std::optional<Box> region;

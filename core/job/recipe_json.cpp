@@ -29,7 +29,10 @@ Json toJson(const Recipe& recipe) {
   }
   json[kPsfAsIs.name] = recipe.psfAsIs;
   json[kIterations.name] = recipe.iterations;
-  json[kBackground.name] = recipe.backgrounds.empty() ? Json("auto") : Json(recipe.backgrounds);
+  json[kBackground.name] = recipe.backgrounds.empty() ? Json("auto") : Json::array();
+  for (const std::optional<double> background : recipe.backgrounds) {
+    json[kBackground.name].push_back(background ? Json(*background) : Json("auto"));
+  }
   json[kRegularisersKey] = Json::array();
   for (const PNorm& term : recipe.solver.regularisers) {
     json[kRegularisersKey].push_back(
@@ -150,8 +153,9 @@ void readField(const Field& field, Recipe& recipe) {
     recipe.iterations = field.wholeNumber();
   } else if (key == kBackground.name) {
     for (const Field& item : field.value == "auto" ? std::vector<Field>() : field.items()) {
-      item.expect(item.value.is_number(), "\"auto\", a number, or a number for each channel");
-      recipe.backgrounds.push_back(item.number());
+      const bool given = item.value.is_number();
+      item.expect(given || item.value == "auto", "\"auto\" or a number, or one for each channel");
+      recipe.backgrounds.push_back(given ? std::optional(item.number()) : std::nullopt);
     }
   } else if (key == kRegularisersKey) {
     for (const Field& item : field.items()) {

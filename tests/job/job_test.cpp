@@ -87,7 +87,7 @@ class JobTest : public QObject {
     for (std::int64_t index = 0; index < info.frameCount(); ++index) {
       const Frame frame = info.frameAt(index);
       const Volume expected = solveWithOracle({*stack.volume(frame), psfs[frame.channel],
-                                               recipe.solver, recipe.backgrounds[frame.channel]});
+                                               recipe.solver, *recipe.backgrounds[frame.channel]});
       QCOMPARE_LT(relativeError(*fromTwoFiles.volume(frame), expected), 1e-4);
       QCOMPARE_LT(relativeError(*fromOneFile.volume(frame), expected), 1e-4);
     }

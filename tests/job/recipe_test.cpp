@@ -15,6 +15,9 @@ Recipe randomRecipe(std::mt19937& random) {
   Recipe recipe{.psfAsIs = below(2) == 0, .iterations = 1 + below(500)};
   recipe.psfs.resize(below(3), std::filesystem::absolute(u8"Δ \"my\" PSF.tif"));
   recipe.backgrounds.resize(below(3), number());
+  if (recipe.backgrounds.size() > 1) {
+    recipe.backgrounds[below(2)].reset();
+  }
   recipe.solver = {static_cast<Acceleration>(below(3)), static_cast<Boundary>(below(2)),
                    std::vector(below(4), PNorm{number(), number()}), below(2) == 0};
   recipe.voxelSize[below(3)] = number();

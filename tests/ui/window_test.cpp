@@ -159,6 +159,49 @@ class WindowTest : public QObject {
     QCOMPARE_LT(errorOfShown(stack_), 1e-5);
   }
 
+  void clickBesideTheGrooveMovesTheSlider() {
+    QVERIFY(user_->openAndPreview(stack_, psf_));
+    auto* slider = user_->find<QSlider>("iterations");
+    QTest::mouseClick(slider, Qt::LeftButton, {}, {slider->width() / 2, 1});
+    QCOMPARE_LE(std::abs(recipe().iterations - 75), 2);
+  }
+
+  void backgroundIsSetForThePresentChannelAlone() {
+    QVERIFY(user_->openAndPreview(hyperstack_, psf_));
+    user_->type("background", "95");
+    QVERIFY((recipe().backgrounds == Backgrounds{95, std::nullopt}));
+    QVERIFY(user_->waitForPreview());
+    user_->click("estimate-background");
+    QVERIFY(recipe().backgrounds.empty());
+  }
+
+  void commandsTakeAHalfEnteredNumber() {
+    QVERIFY(user_->openAndPreview(stack_, psf_));
+    auto* field = user_->find<QLineEdit>("background");
+    user_->window().activateWindow();
+    field->setFocus();
+    QTRY_VERIFY(field->hasFocus());
+    field->selectAll();
+    QTest::keyClicks(field, "50");
+    QTest::keyClick(field, Qt::Key_Return, Qt::ControlModifier);
+    QVERIFY(user_->waitForJob());
+    QVERIFY(session().result.recipe().backgrounds == Backgrounds{50});
+    QTest::keyClick(field, Qt::Key_Z, Qt::ControlModifier);
+    QVERIFY(recipe().backgrounds.empty());
+  }
+
+  void resultIsOutOfDateOnceItsPsfFileIsReplaced() {
+    const auto psf = folder_.write("changing.tif", confocalPsf());
+    QVERIFY(user_->openAndPreview(stack_, psf));
+    user_->click("deconvolve");
+    QVERIFY(user_->waitForJob());
+    QVERIFY(session().resultIsCurrent());
+    std::filesystem::remove(psf);
+    session().open({.psfs = {folder_.write("changing.tif", widefieldPsf({9, 9, 7}))}});
+    QVERIFY(waitUntil([&] { return !session().opening() && !session().inputs.psfs().empty(); }));
+    QVERIFY(!session().resultIsCurrent());
+  }
+
   void badNumbersAreRefusedAndEditsUndone() {
     QVERIFY(user_->openAndPreview(stack_, psf_));
     user_->type("iterations", "9");

@@ -26,7 +26,7 @@ std::vector<Note> allNotes(const Session& session) {
   }
   if (const auto levels = session.inputs.levels(frame)) {
     // The background's value is in its field already.
-    std::vector<Note> more = describeLevels(*levels, recipe, session.stack().extent);
+    std::vector<Note> more = describeLevels(*levels, recipe, frame.channel, session.stack().extent);
     std::erase_if(more,
                   [](const Note& n) { return n.topic == Note::Topic::Background && !n.warning; });
     add(more);
@@ -44,8 +44,10 @@ std::vector<Note> jobWarnings(const Session& session) {
   std::vector<Note> notes;
   if (session.stack().frameCount() > 1) {
     std::ranges::copy_if(session.result.notes(), std::back_inserter(notes), [](const Note& note) {
+      // The panels show only the present frame's.
       return note.warning &&
-             (note.topic == Note::Topic::Stack || note.topic == Note::Topic::Background);
+             (note.topic == Note::Topic::Stack || note.topic == Note::Topic::Background ||
+              note.text.starts_with("Channel "));
     });
   }
   if (notes.size() > kMost + 1) {

@@ -17,7 +17,7 @@ class Inputs : public Model {
   void forgetPsfs();
 
   /// One for each channel; empty until they are ready.
-  const std::vector<std::shared_ptr<const PreparedPsf>>& psfs() const { return psfs_; }
+  const PreparedPsfs& psfs() const { return psfs_; }
   bool loadingPsfs() const { return psfWorker_.busy(); }
 
   std::optional<Levels> levels(Frame frame) const;
@@ -36,7 +36,7 @@ class Inputs : public Model {
   };
   struct LevelsKey {
     Picture frames;
-    std::vector<double> backgrounds;
+    Backgrounds backgrounds;
     bool operator==(const LevelsKey&) const = default;
   };
 
@@ -46,7 +46,7 @@ class Inputs : public Model {
   PsfKey psfKey_;
   std::shared_ptr<LevelMeter> meter_;  ///< Only the levels worker measures with it.
   LevelsKey levelsKey_;
-  std::vector<std::shared_ptr<const PreparedPsf>> psfs_;
+  PreparedPsfs psfs_;
   std::vector<Levels> levels_;
   QString psfProblem_;
   QString levelsProblem_;

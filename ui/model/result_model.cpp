@@ -1,5 +1,6 @@
 #include "ui/model/result_model.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/image/memory_stack.h"
@@ -13,11 +14,11 @@ std::shared_ptr<const Source> run(const ResultModel::Job& job, const Observer& o
   const StackInfo info = resultInfo(job.source->info(), job.recipe);
   if (job.file) {
     runJob(*job.source, job.recipe, job.placement, *createStack(*job.file, info, IfExists::Replace),
-           observer);
+           observer, job.psfs);
     return openStack(*job.file);
   }
   const auto result = shareLarge(MemoryStack(info));
-  runJob(*job.source, job.recipe, job.placement, *result, observer);
+  runJob(*job.source, job.recipe, job.placement, *result, observer, job.psfs);
   return result;
 }
 
@@ -27,7 +28,8 @@ ResultModel::ResultModel() {
   connect(&frames_, &Model::changed, this, &Model::changed);
   connect(&frames_, &Model::failed, this, &Model::failed);
   connect(&worker_, &Worker::progressed, this, [this](double part) { assign(progress_, part); });
-  connect(&worker_, &Worker::noted, this, [this](const Note& note) { notes_.push_back(note); });
+  connect(&worker_, &Worker::noted, this,
+          [this](const Note& note) { notesOfRunningJob_.push_back(note); });
   connect(&worker_, &Worker::failed, this, &Model::changed);
   connect(&worker_, &Worker::failed, this, &Model::failed);
   connect(&worker_, &Worker::cancelled, this, &Model::changed);
@@ -43,19 +45,32 @@ ResultModel::ResultModel() {
 }
 
 void ResultModel::start(const Job& job, const std::shared_future<void>& deviceFree) {
-  notes_.clear();
+  notesOfRunningJob_.clear();
   begin(Activity::Solving, [this, job, deviceFree](const Worker::Task& task) {
     deviceFree.wait();
     waitUntilFreed();
     task.send([this, job, result = run(job, task.observer())] {
       recipe_ = job.recipe;
+      psfs_ = job.psfs;
+      notes_ = notesOfRunningJob_;
       file_ = job.file;
       frames_.setSource(result);
     });
   });
 }
 
+bool ResultModel::wasMadeWith(const PreparedPsfs& psfs) const {
+  return std::ranges::equal(psfs, psfs_, [](const auto& a, const auto& b) {
+    return a == b || (a->kernel.extent() == b->kernel.extent() &&
+                      std::ranges::equal(a->kernel.bytes(), b->kernel.bytes()));
+  });
+}
+
 void ResultModel::save(const std::filesystem::path& file) {
+  if (!exists()) {
+    emit failed(tr("There is no result to save any more."));
+    return;
+  }
   begin(Activity::Saving, [this, file, result = frames_.source()](const Worker::Task& task) {
     copyStack(*result, *createStack(file, result->info(), IfExists::Replace), task.observer());
     task.send([this, file] { file_ = file; });

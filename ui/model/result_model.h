@@ -21,6 +21,7 @@ class ResultModel : public Model {
     Recipe recipe;
     Placement placement;
     std::optional<std::filesystem::path> file;  ///< Where to write, if not into memory.
+    PreparedPsfs psfs;  ///< As previewed, even if their files have changed since.
   };
 
   ResultModel();
@@ -43,7 +44,10 @@ class ResultModel : public Model {
   const std::optional<std::filesystem::path>& file() const { return file_; }
   const Recipe& recipe() const { return recipe_; }
 
-  /// What the last job had to say.
+  /// Whether these have the same voxels as the PSFs that the result was made with.
+  bool wasMadeWith(const PreparedPsfs& psfs) const;
+
+  /// What the result's job had to say.
   const std::vector<Note>& notes() const { return notes_; }
 
   FrameStore& frames() { return frames_; }
@@ -62,7 +66,9 @@ class ResultModel : public Model {
   QElapsedTimer clock_;
   Recipe recipe_;
   std::optional<std::filesystem::path> file_;
+  PreparedPsfs psfs_;
   std::vector<Note> notes_;
+  std::vector<Note> notesOfRunningJob_;
   FrameStore frames_;
   Worker worker_;
 };

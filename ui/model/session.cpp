@@ -77,13 +77,18 @@ void Session::startSweep(const SweepAxis& across, const SweepAxis& down) {
 }
 
 bool Session::canDeconvolve() const {
-  return devices.current() && !inputs.psfs().empty() && !result.busy();
+  return devices.current() && !inputs.psfs().empty() && !result.busy() && !opening();
+}
+
+bool Session::resultIsCurrent() const {
+  return result.exists() && result.recipe() == recipe.value() && result.wasMadeWith(inputs.psfs());
 }
 
 void Session::deconvolve(const std::optional<std::filesystem::path>& file) {
   if (canDeconvolve()) {
-    result.start({raw.source(), recipe.value(), {.device = devices.current()->id()}, file},
-                 preview.release());
+    result.start(
+        {raw.source(), recipe.value(), {.device = devices.current()->id()}, file, inputs.psfs()},
+        preview.release());
   }
 }
 

@@ -57,8 +57,8 @@ class Session : public Model {
   /// Into `file`, or else into memory.
   void deconvolve(const std::optional<std::filesystem::path>& file = {});
 
-  /// Whether the result was made with the present parameters.
-  bool resultIsCurrent() const { return result.exists() && result.recipe() == recipe.value(); }
+  /// Whether the result was made with the present parameters and PSFs.
+  bool resultIsCurrent() const;
 
   const Shown& shown() const { return shown_; }
 

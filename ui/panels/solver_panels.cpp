@@ -19,21 +19,22 @@ QComboBox* choiceBox(Session& session, const parameters::Choice<Enum, Count>& ch
       });
 }
 
-/// A recipe gives all channels' backgrounds or none, so the others keep what they have been shown.
-void setBackground(Session& session, double counts) {
-  const Frame present = session.position.frame();
+/// Of the present channel alone. An empty one is estimated.
+void setBackground(Session& session, std::optional<double> counts) {
   session.recipe.edit([&](Recipe& recipe) {
-    const std::vector<double> before = recipe.backgrounds;
-    recipe.backgrounds.resize(session.stack().channels, before.empty() ? counts : before.front());
-    for (std::int64_t channel = 0; channel < session.stack().channels; ++channel) {
-      const auto levels = session.inputs.levels({present.time, channel});
-      if (channel == present.channel) {
-        recipe.backgrounds[channel] = counts;
-      } else if (before.empty() && levels) {
-        recipe.backgrounds[channel] = levels->background;
-      }
+    Backgrounds& all = recipe.backgrounds;
+    all.resize(session.stack().channels, all.size() == 1 ? all.front() : std::nullopt);
+    all.at(session.position.frame().channel) = counts;
+    if (all == Backgrounds(all.size())) {
+      all.clear();
     }
   });
+}
+
+bool backgroundIsEstimated(const Session& session) {
+  const Backgrounds& all = session.recipe.value().backgrounds;
+  const std::int64_t channel = all.size() == 1 ? 0 : session.position.frame().channel;
+  return channel >= std::ssize(all) || !all[channel];
 }
 
 }  // namespace
@@ -49,15 +50,13 @@ QWidget* iterationsPanel(Session& session) {
 }
 
 QWidget* backgroundPanel(Session& session) {
-  auto* section = new Section(QObject::tr("Camera"));
+  auto* section = new Section(QObject::tr("Camera, in counts"));
   auto* field = new NumberField(parameters::kBackground);
-  const auto estimate = [&session] {
-    session.recipe.edit([](Recipe& recipe) { recipe.backgrounds.clear(); });
-  };
-  const auto estimated = [&session] { return session.recipe.value().backgrounds.empty(); };
+  const auto estimate = [&session] { setBackground(session, {}); };
+  const auto estimated = [&session] { return backgroundIsEstimated(session); };
   QCheckBox* automatic = checkBox(
       session, QObject::tr("Estimate"),
-      {"estimate-background", "Takes the background from the darkest parts of each frame."},
+      {"estimate-background", "Takes the background from the darkest parts of this channel."},
       estimated, [=, &session](bool on) {
         on ? estimate() : setBackground(session, field->text().toDouble());
       });
@@ -67,6 +66,7 @@ QWidget* backgroundPanel(Session& session) {
   observe(session, field, [=, &session] {
     const auto levels = session.inputs.levels(session.position.frame());
     field->showValue(levels ? std::optional(levels->background) : std::nullopt, estimated());
+    automatic->setEnabled(levels || !estimated());  // Until then there is no value to keep.
   });
   section->add(labelledRow(QObject::tr("Background"), {field, automatic}));
   section->add(noteList(session, Note::Topic::Background));

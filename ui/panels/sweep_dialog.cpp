@@ -28,6 +28,9 @@ SweepDialog::SweepDialog(Session& session, QWidget* parent)
     down_->addItem(axis.name());
   }
   down_->setCurrentIndex(1);
+  across_->setToolTip(tr("The parameter that changes from left to right."));
+  down_->setToolTip(tr("The parameter that changes from top to bottom."));
+  plane_->setToolTip(tr("Which slice through the crosshair the pictures show."));
   plane_->addItem("XY", 2);
   plane_->addItem("XZ", 1);
   plane_->addItem("YZ", 0);

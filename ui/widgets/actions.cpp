@@ -1,11 +1,14 @@
 #include "ui/widgets/actions.h"
 
 #include <QAction>
+#include <QApplication>
 #include <QMenuBar>
 #include <QPushButton>
 #include <utility>
 
 #include "ui/widgets/theme.h"
+
+#include "ui/widgets/number_inputs.h"
 
 namespace limpid::ui {
 
@@ -39,6 +42,10 @@ QAction* Actions::add(const Command& command) {
     command.onlyWithin->addAction(action);
   }
   connect(action, &QAction::triggered, this, [this, &command] {
+    // A shortcut leaves the focus where it is, so a number may still be half entered.
+    if (auto* field = qobject_cast<NumberField*>(QApplication::focusWidget())) {
+      field->finishEditing();
+    }
     command.run();
     refresh();
   });

@@ -3,6 +3,7 @@
 #include <QHBoxLayout>
 #include <QKeyEvent>
 #include <QSlider>
+#include <QStyleOptionSlider>
 #include <QToolTip>
 #include <cmath>
 
@@ -19,6 +20,22 @@ class SteadySlider : public QSlider {
   SteadySlider() : QSlider(Qt::Horizontal) { setFocusPolicy(Qt::StrongFocus); }
 
  private:
+  /// The groove is only a few pixels high; a press anywhere along it brings the handle there.
+  void mousePressEvent(QMouseEvent* event) override {
+    QStyleOptionSlider option;
+    initStyleOption(&option);
+    const QRect handle =
+        style()->subControlRect(QStyle::CC_Slider, &option, QStyle::SC_SliderHandle, this);
+    const int x = event->position().toPoint().x();
+    if (event->button() == Qt::LeftButton && (x < handle.left() || x > handle.right())) {
+      setValue(QStyle::sliderValueFromPosition(minimum(), maximum(), x - handle.width() / 2,
+                                               width() - handle.width()));
+    }
+    QMouseEvent onGroove(event->type(), QPointF(x, handle.center().y()), event->globalPosition(),
+                         event->button(), event->buttons(), event->modifiers());
+    QSlider::mousePressEvent(&onGroove);
+  }
+
   void wheelEvent(QWheelEvent* event) override {
     event->ignore();
     if (hasFocus()) {
@@ -46,6 +63,17 @@ void NumberField::showValue(std::optional<double> value, bool guessed) {
     setText(shown_);
     setCursorPosition(0);
   }
+}
+
+// Once a number is entered, Undo and Redo are the window's.
+bool NumberField::event(QEvent* event) {
+  if (event->type() == QEvent::ShortcutOverride && !isModified()) {
+    const auto* key = static_cast<QKeyEvent*>(event);
+    if (key->matches(QKeySequence::Undo) || key->matches(QKeySequence::Redo)) {
+      return false;
+    }
+  }
+  return QLineEdit::event(event);
 }
 
 void NumberField::keyPressEvent(QKeyEvent* event) {

@@ -19,13 +19,16 @@ class NumberField : public QLineEdit {
   /// Leaves alone what the user is in the middle of typing. A guess looks different.
   void showValue(std::optional<double> value, bool guessed = false);
 
+  /// Enters what has been typed, as Return would.
+  void finishEditing();
+
  signals:
   void entered(double value);
   void emptied();
 
  private:
+  bool event(QEvent* event) override;
   void keyPressEvent(QKeyEvent* event) override;
-  void finishEditing();
 
   parameters::Number parameter_;
   bool whole_;

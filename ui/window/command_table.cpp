@@ -46,17 +46,20 @@ Menu fileMenu(const CommandTargets& t) {
        .shortText = tr("Choose…")},
       {"info", tr("Stack &Information"), "Ctrl+I", tr("Show what the file says about itself"),
        [&] { showStackInformation(t.session, t.window); }}};
-  const Group saving{
-      {.id = "save",
-       .text = tr("&Save Result…"),
-       .keys = "Ctrl+S",
-       .tip = tr("Save the result of Deconvolve"),
-       .run = [&] { t.files.saveResult(); },
-       .enabled = [&] { return t.session.result.exists() && !t.session.result.busy(); },
-       .icon = "save",
-       .shortText = tr("Save result")},
-      {"export-view", tr("&Export View as PNG…"), "Ctrl+E", tr("Save the panes as a picture"),
-       [&] { t.files.exportView(t.view); }}};
+  const Group saving{{.id = "save",
+                      .text = tr("&Save Result…"),
+                      .keys = "Ctrl+S",
+                      .tip = tr("Save the result of Deconvolve"),
+                      .run = [&] { t.files.saveResult(); },
+                      .enabled =
+                          [&] {
+                            return t.session.result.exists() && !t.session.result.busy() &&
+                                   !t.session.opening();
+                          },
+                      .icon = "save",
+                      .shortText = tr("Save result")},
+                     {"export-view", tr("&Export View as PNG…"), "Ctrl+E",
+                      tr("Save the panes as a picture"), [&] { t.files.exportView(t.view); }}};
   return {tr("&File"),
           {opening,
            withStack(t.session, inputs),
