@@ -45,7 +45,7 @@ Box solvedBox(const Box& region, Index3 frameExtent, Index3 psfExtent, Boundary 
   Index3 width;
   for (const int axis : kAxes) {
     const std::int64_t reach = psfExtent[axis] - 1;
-    width[axis] = std::max(3 * reach - region.extent[axis] / 2, 3 * reach / 2);
+    width[axis] = std::max(3 * reach - 3 * region.extent[axis] / 4, 3 * reach / 2);
   }
   const Box withHalo{region.origin - width, region.extent + width + width};
   if (boundary == Boundary::Open) {

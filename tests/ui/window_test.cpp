@@ -270,20 +270,22 @@ class WindowTest : public QObject {
 
   void failuresLeaveTheWindowUsable() {
     restart(0);
-    const auto vanishing = folder_.write("vanishing.tif", confocalPsf());
-    QVERIFY(user_->openAndPreview(stack_, vanishing));
+    const auto vanishing = folder_.write("vanishing.tif", readFrame(stack_));
+    QVERIFY(user_->openAndPreview(vanishing, psf_));
     std::ofstream(folder_ / "text.tif") << "This is not an image.";
     user_->drop(folder_ / "text.tif", user_->window());
     QVERIFY(waitUntil([&] { return user_->bannerText().contains("text.tif"); }));
-    QCOMPARE(session().stackPath(), stack_);
+    QCOMPARE(session().stackPath(), vanishing);
 
-    remove(vanishing);
+    resize_file(vanishing, 100);
     user_->click("deconvolve");
     QVERIFY(user_->chooseFile(folder_ / "direct.tif"));
     QVERIFY(user_->waitForJob());
     QVERIFY(user_->bannerText().contains("vanishing.tif"));
     QVERIFY(!exists(folder_ / "direct.tif"));
 
+    user_->drop(stack_, user_->window());
+    QVERIFY(waitUntil([&] { return session().stackPath() == stack_; }));
     user_->drop(psf_, *user_->find<QWidget>("psf-panel"));
     QVERIFY(user_->waitForPreview());
     user_->click("deconvolve");
