@@ -9,7 +9,7 @@ namespace limpid {
 /// Something that was done or noticed, in a sentence for the user.
 struct Note {
   /// Lets the window show a note beside the control concerned.
-  enum class Topic { Stack, VoxelSize, Background, Psf, Solver, Device };
+  enum class Topic { Stack, VoxelSize, Background, Psf, Solver, Device, Steps, Quality };
 
   Topic topic = Topic::Stack;
   std::string text;

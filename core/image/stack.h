@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/base/observer.h"
+#include "core/image/acquisition.h"
 #include "core/image/volume.h"
 
 namespace limpid {
@@ -28,6 +29,13 @@ struct StackInfo {
   std::optional<double> secondsPerTimePoint;
   std::string provenance;   ///< The JSON that says how Limpid made this stack; empty if it did not.
   std::vector<Note> notes;  ///< What the reader had to assume.
+  std::vector<ChannelInfo> channelInfo;  ///< Empty, or one for each channel.
+  Objective objective;
+  Vector3 origin;  ///< Of the first voxel, in micrometres, within what the stack was cut from.
+
+  ChannelInfo channel(std::int64_t index) const {
+    return index < std::ssize(channelInfo) ? channelInfo[index] : ChannelInfo();
+  }
 
   std::int64_t frameCount() const { return channels * timePoints; }
   std::int64_t frameBytes() const { return voxelCount(extent) * sampleBytes(type); }
