@@ -10,6 +10,7 @@
 namespace limpid {
 
 class Convolver;
+class Operations;
 class Volume;
 
 /// The grid that a solve runs on, and the way that its device transforms it.
@@ -50,6 +51,9 @@ class Backend {
   /// A convolver that blurs with `kernel`, whose voxel `centre` stands for no displacement.
   virtual std::unique_ptr<Convolver> makeConvolver(const Transform& transform, const Volume& kernel,
                                                    Index3 centre) const = 0;
+
+  /// Geometry, alignment and filters on this device; null if they run on the host.
+  virtual std::shared_ptr<Operations> makeOperations() const { return nullptr; }
 
   /// Yardsticks for the benchmark on this grid, the first being one copy of a float volume.
   virtual std::vector<Timing> timeBaselines(Index3 grid) const = 0;
