@@ -17,6 +17,7 @@ if(NOT MSVC)
     "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wno-missing-field-initializers>")
 endif()
 
+include(targets.cmake)
 add_subdirectory(core)
 if(LIMPID_CUDA)
   enable_language(CUDA)

@@ -1,82 +1,46 @@
 #include "app/cli/commands.h"
 #include "app/cli/console.h"
-#include "app/cli/flag_values.h"
+#include "app/cli/options.h"
 #include "app/cli/output_file.h"
-#include "core/job/job.h"
-#include "core/job/parameters.h"
-#include "core/job/recipe_file.h"
+#include "core/base/text.h"
 
 namespace limpid::cli {
 namespace {
 
-using namespace parameters;
+struct Arguments {
+  FileArguments files;
+  RecipeArguments recipe;
+  Placement placement;
+};
 
-Backgrounds parseBackgrounds(const std::vector<std::string>& texts) {
-  Backgrounds backgrounds;
-  if (texts != std::vector<std::string>{"auto"}) {
-    for (const std::string& text : texts) {
-      backgrounds.push_back(text == "auto" ? std::optional<double>()
-                                           : parseNumber(kBackground.name, text));
-    }
-  }
-  return backgrounds;
-}
-
-std::vector<PNorm> parseRegularisers(const DeconvolveArguments& arguments) {
-  std::vector<PNorm> terms;
-  terms.reserve(arguments.totalVariations.size() + arguments.pNorms.size());
-  for (const std::string& text : arguments.totalVariations) {
-    terms.push_back({.p = 1, .weight = parseNumber(kTotalVariation.name, text)});
-  }
-  for (const std::string& text : arguments.pNorms) {
-    terms.push_back(parsePNorm(text));
-  }
-  return terms;
-}
-
-Recipe recipeFrom(const DeconvolveArguments& arguments) {
-  Recipe recipe = arguments.recipe ? loadRecipe(textToPath(*arguments.recipe)) : Recipe();
-  if (!arguments.psfs.empty()) {
-    recipe.psfs.resize(arguments.psfs.size());
-    std::ranges::transform(arguments.psfs, recipe.psfs.begin(), textToPath);
-  }
-  recipe.psfAsIs = arguments.psfAsIs.value_or(recipe.psfAsIs);
-  if (arguments.iterations) {
-    recipe.iterations = parseWholeNumber(kIterations.name, *arguments.iterations);
-  }
-  if (!arguments.backgrounds.empty()) {
-    recipe.backgrounds = parseBackgrounds(arguments.backgrounds);
-  }
-  if (std::vector<PNorm> terms = parseRegularisers(arguments); !terms.empty()) {
-    recipe.solver.regularisers = std::move(terms);
-  }
-  if (arguments.acceleration) {
-    recipe.solver.acceleration = kAcceleration.parse(*arguments.acceleration);
-  }
-  if (arguments.boundary) {
-    recipe.solver.boundary = kBoundary.parse(*arguments.boundary);
-  }
-  recipe.solver.skipSaturated = arguments.skipSaturated.value_or(recipe.solver.skipSaturated);
-  if (arguments.voxelSize) {
-    recipe.voxelSize = parseVoxelSize(*arguments.voxelSize);
-  }
-  if (arguments.region) {
-    recipe.region =
-        *arguments.region == "all" ? std::optional<Box>() : parseRegion(*arguments.region);
-  }
-  validate(recipe);
-  return recipe;
+void deconvolve(const Arguments& arguments, std::stop_token stop) {
+  Console console(arguments.files.quiet);
+  const Recipe recipe = arguments.recipe.recipe();
+  const std::unique_ptr<Source> source = openStack(textToPath(arguments.files.input));
+  const auto sink = createOutput(arguments.files, resultInfo(source->info(), recipe), recipe.psfs);
+  runJob(*source, recipe, arguments.placement, *sink, console.observer(stop));
+  console.finish(arguments.files.output);
 }
 
 }  // namespace
 
-void deconvolve(const DeconvolveArguments& arguments, std::stop_token stop) {
-  Console console(arguments.quiet);
-  const Recipe recipe = recipeFrom(arguments);
-  const std::unique_ptr<Source> source = openStack(textToPath(arguments.input));
-  const auto sink = createOutput(arguments, resultInfo(source->info(), recipe), recipe.psfs);
-  runJob(*source, recipe, {arguments.device, arguments.memory}, *sink, console.observer(stop));
-  console.finish(arguments.output);
+void addDeconvolveCommand(CLI::App& app, std::stop_token stop) {
+  auto arguments = std::make_shared<Arguments>();
+  CLI::App& command = *app.add_subcommand("deconvolve", "Deconvolve a stack with a PSF.");
+  addFileOptions(command, arguments->files);
+  addRecipeFileOption(command, arguments->recipe);
+  addFieldOptions(command, arguments->recipe, psfFields(), "PSF");
+  addFieldOptions(command, arguments->recipe, solverFields(), "Solver");
+  addFieldOptions(command, arguments->recipe, stepFields(), "Steps");
+  addFieldOptions(command, arguments->recipe, fileFields(), "Files");
+  addPlacementOptions(command, arguments->placement);
+  command.footer(
+      "The result is float32, in the input's units less the background, and carries its recipe.\n\n"
+      "Examples:\n"
+      "  limpid deconvolve cell.tif --psf psf.tif -o sharp.tif\n"
+      "  limpid deconvolve dim.tif --psf psf.tif --iterations 40 --tv 0.005 -o sharp.tif\n"
+      "  limpid deconvolve next.tif --recipe sharp.tif -o next-sharp.tif");
+  command.callback([=] { deconvolve(*arguments, stop); });
 }
 
 }  // namespace limpid::cli

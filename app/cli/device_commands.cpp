@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/cli/commands.h"
-#include "app/cli/flag_values.h"
+#include "app/cli/options.h"
 #include "core/base/text.h"
 #include "core/job/benchmark.h"
 #include "core/job/devices.h"
@@ -12,7 +12,11 @@
 namespace limpid::cli {
 namespace {
 
-using Json = nlohmann::ordered_json;
+struct BenchArguments {
+  std::optional<std::string> grid;
+  std::string device = "auto";
+  bool json = false;
+};
 
 Json toJson(Index3 extent) {
   return {extent.x, extent.y, extent.z};
@@ -59,8 +63,6 @@ void printAsText(const Backend& backend, Index3 grid, const BenchmarkResult& res
   }
 }
 
-}  // namespace
-
 void printDevices(bool json) {
   const Devices devices = findDevices();
   if (json) {
@@ -87,8 +89,34 @@ void bench(const BenchArguments& arguments, std::stop_token stop) {
   constexpr Index3 kGpuGrid{512, 512, 128};
   const std::shared_ptr<const Backend> backend = openDevice(arguments.device);
   const Index3 usual = backend->id() == "cpu" ? kCpuGrid : kGpuGrid;
-  const Index3 grid = arguments.grid ? parseGrid(*arguments.grid) : usual;
+  const Index3 grid = arguments.grid ? parseExtent({"grid", *arguments.grid}) : usual;
   (arguments.json ? printAsJson : printAsText)(*backend, grid, runBenchmark(*backend, grid, stop));
+}
+
+void addDevices(CLI::App& app) {
+  CLI::App& command = *app.add_subcommand("devices", "List the GPUs and the CPU.");
+  const CLI::Option* json = command.add_flag("--json", "Print JSON.");
+  command.callback([=] { printDevices(json->as<bool>()); });
+}
+
+void addBench(CLI::App& app, std::stop_token stop) {
+  auto arguments = std::make_shared<BenchArguments>();
+  CLI::App& command =
+      *app.add_subcommand("bench", "Time one iteration beside the device's baselines.");
+  command
+      .add_option("--grid", arguments->grid,
+                  "The FFT grid. Default: 512,512,128 on a GPU, 512,512,96 on the CPU.")
+      ->type_name("X,Y,Z");
+  command.add_flag("--json", arguments->json, "Print JSON.");
+  addDeviceOptions(command, arguments->device);
+  command.callback([=] { bench(*arguments, stop); });
+}
+
+}  // namespace
+
+void addDeviceCommands(CLI::App& app, std::stop_token stop) {
+  addDevices(app);
+  addBench(app, stop);
 }
 
 }  // namespace limpid::cli

@@ -1,9 +1,12 @@
+#include <fmt/format.h>
+
 #include <iostream>
 #include <nlohmann/json.hpp>
 
 #include "app/cli/commands.h"
 #include "app/cli/console.h"
 #include "app/cli/output_file.h"
+#include "core/base/text.h"
 
 namespace limpid::cli {
 namespace {
@@ -52,8 +55,6 @@ void printAsText(const StackInfo& info) {
   }
 }
 
-}  // namespace
-
 void printInfo(const std::string& file, bool json) {
   (json ? printAsJson : printAsText)(openStack(textToPath(file))->info());
 }
@@ -66,6 +67,29 @@ void convert(const FileArguments& arguments, std::stop_token stop) {
   }
   copyStack(*source, *createOutput(arguments, source->info()), console.observer(stop));
   console.finish(arguments.output);
+}
+
+void addInfo(CLI::App& app) {
+  auto file = std::make_shared<std::string>();
+  CLI::App& command =
+      *app.add_subcommand("info", "Show a stack's size, type, calibration and recipe.");
+  command.add_option("file", *file, "The stack: a TIFF file.")->required()->type_name("FILE");
+  const CLI::Option* json = command.add_flag("--json", "Print JSON.");
+  command.callback([=] { printInfo(*file, json->as<bool>()); });
+}
+
+void addConvert(CLI::App& app, std::stop_token stop) {
+  auto arguments = std::make_shared<FileArguments>();
+  CLI::App& command = *app.add_subcommand("convert", "Write the same voxels in another format.");
+  addFileOptions(command, *arguments);
+  command.callback([=] { convert(*arguments, stop); });
+}
+
+}  // namespace
+
+void addFileCommands(CLI::App& app, std::stop_token stop) {
+  addInfo(app);
+  addConvert(app, stop);
 }
 
 }  // namespace limpid::cli

@@ -1,29 +1,26 @@
 #pragma once
 
-#include <fmt/format.h>
-
+#include <CLI/CLI.hpp>
 #include <filesystem>
 #include <vector>
 
-#include "app/cli/commands.h"
-#include "core/base/errors.h"
-#include "core/base/text.h"
 #include "core/io/stack_file.h"
 
 namespace limpid::cli {
 
+struct FileArguments {
+  std::string input;
+  std::string output;
+  bool overwrite = false;
+  bool quiet = false;
+};
+
+/// The input, and the options of addOutputOptions().
+void addFileOptions(CLI::App& command, FileArguments& arguments);
+void addOutputOptions(CLI::App& command, FileArguments& arguments);
+
 /// Not even --overwrite replaces the input, or one of `otherInputs`: raw data cannot be remade.
-inline std::unique_ptr<Sink> createOutput(const FileArguments& arguments, const StackInfo& info,
-                                          std::vector<std::filesystem::path> otherInputs = {}) {
-  const std::filesystem::path output = textToPath(arguments.output);
-  otherInputs.push_back(textToPath(arguments.input));
-  for (const std::filesystem::path& input : otherInputs) {
-    if (std::error_code absent; std::filesystem::equivalent(input, output, absent)) {
-      throw Error(
-          fmt::format("The output {} is also an input. Choose another name.", quotePath(output)));
-    }
-  }
-  return createStack(output, info, arguments.overwrite ? IfExists::Replace : IfExists::Refuse);
-}
+std::unique_ptr<Sink> createOutput(const FileArguments& arguments, const StackInfo& info,
+                                   std::vector<std::filesystem::path> otherInputs = {});
 
 }  // namespace limpid::cli

@@ -1,7 +1,1 @@
-find_package(Threads REQUIRED)
-# Not std::format, which adds seconds to compiling each file that uses it.
-find_package(fmt 10 REQUIRED)
-limpid_add_library(base
-  SOURCES parallel.cpp platform.cpp text.cpp
-  PUBLIC fmt::fmt Threads::Threads
-  PRIVATE ${CMAKE_DL_LIBS})
+limpid_add_library(base PUBLIC fmt::fmt Threads::Threads PRIVATE ${CMAKE_DL_LIBS})

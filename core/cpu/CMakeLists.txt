@@ -1,8 +1,7 @@
 find_path(FFTW_INCLUDE_DIR fftw3.h REQUIRED)
 find_library(FFTW_LIBRARY fftw3f REQUIRED)
 
-limpid_add_library(cpu
-  SOURCES cpu_backend.cpp fftw_convolver.cpp fftw_plan.cpp host_convolver.cpp lines.cpp row_steps.cpp
+limpid_add_library(cpu NOT_PRECOMPILED
   PUBLIC limpid_solve
   PRIVATE ${FFTW_LIBRARY})
 target_include_directories(limpid_cpu SYSTEM PRIVATE ${FFTW_INCLUDE_DIR})

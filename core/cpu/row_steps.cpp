@@ -41,7 +41,7 @@ LIMPID_VECTOR_CLONES Fraction<float> runRow(AnyStep step, std::span<float> row, 
 
 }  // namespace
 
-Fraction<float> runStepOnRow(const Step& step, std::span<float> row, int y, int z) {
+Fraction<float> runStepOnRow(const VoxelStep& step, std::span<float> row, int y, int z) {
   return std::visit([&](const auto& chosen) { return runRow(chosen, row, {0, y, z}); }, step);
 }
 

@@ -8,6 +8,6 @@ namespace limpid {
 inline constexpr int kCpuLanes = 16;
 
 /// Runs `step` in place over row `y` of plane `z`, and returns its sums.
-Fraction<float> runStepOnRow(const Step& step, std::span<float> row, int y, int z);
+Fraction<float> runStepOnRow(const VoxelStep& step, std::span<float> row, int y, int z);
 
 }  // namespace limpid

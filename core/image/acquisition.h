@@ -21,6 +21,7 @@ struct ChannelInfo {
   std::optional<double> emission;    ///< Nanometres.
   std::optional<double> excitation;  ///< Nanometres.
   std::optional<double> pinhole;     ///< Its diameter as projected into the sample, in micrometres.
+  std::optional<double> physicalPinhole;  ///< Its diameter in the instrument, in micrometres.
 
   bool operator==(const ChannelInfo&) const = default;
 };

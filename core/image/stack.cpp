@@ -11,7 +11,11 @@
 namespace limpid {
 
 Volume readVolume(const Source& source, Frame frame, const Box& box, std::stop_token stop) {
-  const StackInfo& info = source.info();
+  return source.readBox(frame, box, stop);
+}
+
+Volume Source::readBox(Frame frame, const Box& box, std::stop_token stop) const {
+  const StackInfo& info = this->info();
   const std::int64_t planeBytes = box.extent.x * box.extent.y * sampleBytes(info.type);
   if (const std::int64_t room = availableHostMemory(); planeBytes * box.extent.z > room) {
     throw OutOfMemory(fmt::format(
@@ -22,8 +26,8 @@ Volume readVolume(const Source& source, Frame frame, const Box& box, std::stop_t
   Volume volume(box.extent, info.type, info.voxelSize);
   parallelFor(box.extent.z, [&](std::int64_t z) {
     throwIfCancelled(stop);
-    source.read(frame, sliceOf(box, 2, box.origin.z + z),
-                volume.bytes().subspan(z * planeBytes, planeBytes));
+    read(frame, sliceOf(box, 2, box.origin.z + z),
+         volume.bytes().subspan(z * planeBytes, planeBytes));
   });
   return volume;
 }

@@ -55,6 +55,9 @@ class Source {
   /// Fills `voxels` with `box`, densely and in the stack's sample type. Several threads may read at
   /// once.
   virtual void read(Frame frame, const Box& box, std::span<std::byte> voxels) const = 0;
+
+  /// What readVolume() does. A source that computes its voxels overrides it, to do a box at once.
+  virtual Volume readBox(Frame frame, const Box& box, std::stop_token stop) const;
 };
 
 /// A stack that is written by region, in any order, by one thread at a time. One that is destroyed

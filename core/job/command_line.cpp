@@ -5,19 +5,17 @@
 #include <algorithm>
 #include <cctype>
 
+#include "core/base/errors.h"
 #include "core/base/text.h"
-#include "core/job/parameters.h"
+#include "core/job/recipe_field.h"
 
 namespace limpid {
 namespace {
 
-std::string shellWord(const std::filesystem::path& path) {
-  std::string text = pathToText(path);
-  if (text.starts_with('-')) {
-    text.insert(0, "./");
-  }
+std::string shellWord(const std::string& text) {
   const auto plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || std::string_view("_-./").find(letter) != std::string::npos;
+    return std::isalnum(letter) != 0 ||
+           std::string_view("_-./,:+").find(letter) != std::string::npos;
   };
   if (!text.empty() && std::ranges::all_of(text, plain)) {
     return text;
@@ -29,54 +27,53 @@ std::string shellWord(const std::filesystem::path& path) {
   return word + "'";
 }
 
+std::string flagText(const RecipeField& field, const GivenFlag& given) {
+  if (std::ranges::find(field.flags, given.name, &Flag::name)->kind == Flag::Kind::Switch) {
+    return fmt::format(" --{}{}", given.text == "true" ? "" : "no-", given.name);
+  }
+  return fmt::format(" --{} {}", given.name, shellWord(given.text));
+}
+
 }  // namespace
+
+std::string pathArgument(const std::filesystem::path& path) {
+  const std::string text = pathToText(path);
+  return text.starts_with('-') ? "./" + text : text;
+}
 
 std::string commandLineFor(const Recipe& recipe, const std::filesystem::path& input,
                            const std::filesystem::path& output) {
-  using namespace parameters;
-  const SolverSettings defaults;
-  std::string command = "limpid deconvolve " + shellWord(input);
-  const auto add = [&](const Parameter& parameter, const auto&... value) {
-    command += fmt::format(" --{}", parameter.name);
-    ((command += fmt::format(" {}", value)), ...);
-  };
-
-  for (const auto& psf : recipe.psfs) {
-    add(kPsf, shellWord(psf));
-  }
-  if (recipe.psfAsIs) {
-    add(kPsfAsIs);
-  }
-  add(kIterations, recipe.iterations);
-  for (const std::optional<double> background : recipe.backgrounds) {
-    add(kBackground, background ? fmt::format("{}", *background) : "auto");
-  }
-  for (const PNorm& term : recipe.solver.regularisers) {
-    if (term.p == 1) {
-      add(kTotalVariation, term.weight);
-    } else {
-      add(kPNorm, fmt::format("{}:{}", term.p, term.weight));
+  std::string command = "limpid deconvolve " + shellWord(pathArgument(input));
+  for (const RecipeField& field : recipeFields()) {
+    if (field.shown == RecipeField::Shown::Always || !field.isDefault(recipe)) {
+      for (const GivenFlag& given : field.toFlags(recipe)) {
+        command += flagText(field, given);
+      }
     }
   }
-  if (recipe.solver.acceleration != defaults.acceleration) {
-    add(kAcceleration, kAcceleration.nameOf(recipe.solver.acceleration));
+  return command + " -o " + shellWord(pathArgument(output));
+}
+
+Recipe withFlags(Recipe recipe, const GivenFlags& flags) {
+  for (const RecipeField& field : recipeFields()) {
+    GivenFlags own;
+    for (const GivenFlag& given : flags) {
+      const auto flag = std::ranges::find(field.flags, given.name, &Flag::name);
+      if (flag == field.flags.end()) {
+        continue;
+      }
+      if (flag->kind == Flag::Kind::Single &&
+          std::ranges::count(own, given.name, &GivenFlag::name) > 0) {
+        throw UsageError(fmt::format("--{} is given twice.", given.name));
+      }
+      own.push_back(given);
+    }
+    if (!own.empty()) {
+      field.fromFlags(own, recipe);
+    }
   }
-  if (recipe.solver.boundary != defaults.boundary) {
-    add(kBoundary, kBoundary.nameOf(recipe.solver.boundary));
-  }
-  if (recipe.solver.skipSaturated) {
-    add(kSkipSaturated);
-  }
-  if (recipe.voxelSize != VoxelSize()) {
-    const auto side = [&](int axis) {
-      return recipe.voxelSize[axis] ? fmt::format("{}", *recipe.voxelSize[axis]) : "";
-    };
-    add(kVoxelSize, fmt::format("{},{},{}", side(0), side(1), side(2)));
-  }
-  if (recipe.region) {
-    add(kRegion, formatBox(*recipe.region));
-  }
-  return command + " -o " + shellWord(output);
+  validate(recipe);
+  return recipe;
 }
 
 }  // namespace limpid

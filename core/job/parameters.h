@@ -7,7 +7,7 @@
 #include <span>
 #include <string_view>
 
-#include "core/solve/settings.h"
+#include "core/job/recipe.h"
 
 namespace limpid::parameters {
 
@@ -65,6 +65,17 @@ inline constexpr Choice<Acceleration, 3> kAcceleration{
 inline constexpr Choice<Boundary, 2> kBoundary{
     {"boundary", "Open lets the sample go on outside the stack; periodic joins opposite faces."},
     {"open", "periodic"}};
+inline constexpr Choice<BackProjector, 3> kBackProjector{
+    {"back-projector",
+     "The Wiener kinds sharpen bright confocal or light-sheet data in 1 to 3 iterations."},
+    {"adjoint", "butterworth", "masked-wiener"}};
+inline constexpr Choice<Method, 3> kMethod{
+    {"method", "Deconvolving needs a PSF; denoising and the other steps do not."},
+    {"deconvolve", "denoise", "none"}};
+inline constexpr Number kDenoiseStep{
+    {"step", "How far each iteration of denoising moves the voxels, as a share of the noise."},
+    0,
+    100};
 inline constexpr Parameter kSkipSaturated{
     "skip-saturated",
     "Treat saturated voxels as not measured, and infer them from their surroundings."};

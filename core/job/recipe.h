@@ -5,12 +5,18 @@
 #include <vector>
 
 #include "core/image/box.h"
+#include "core/io/reading.h"
+#include "core/job/operation.h"
+#include "core/psf/model_settings.h"
 #include "core/solve/settings.h"
 
 namespace limpid {
 
 /// None, one for all channels, or one for each. What is not given is estimated.
 using Backgrounds = std::vector<std::optional<double>>;
+
+/// What a job does between the steps before and the steps after.
+enum class Method { Deconvolve, Denoise, None };
 
 /// Every parameter of a job. The window and the command line build the same one.
 struct Recipe {
@@ -21,6 +27,13 @@ struct Recipe {
   SolverSettings solver;
   VoxelSize voxelSize;  ///< An axis that is set overrides the file's.
   std::optional<Box> region;
+  Method method = Method::Deconvolve;
+  double denoiseStep = 0.05;  ///< Each iteration's change, as a share of the noise.
+  Reading reading;
+  PsfModelSettings psfModel;  ///< Serves when there are no `psfs`.
+  PsfGeometry psfGeometry = PsfGeometry::Straight;
+  Steps before;
+  Steps after;
 
   bool operator==(const Recipe&) const = default;
 };

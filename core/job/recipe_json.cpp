@@ -2,50 +2,26 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
+#include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <set>
 
 #include "core/base/errors.h"
-#include "core/base/text.h"
-#include "core/job/parameters.h"
+#include "core/job/recipe_field.h"
 
 namespace limpid {
 namespace {
 
-using Json = nlohmann::ordered_json;
-using namespace parameters;
-
 constexpr int kFormat = 1;
 constexpr std::string_view kFormatKey = "limpid";
-constexpr std::string_view kRegularisersKey = "regularisers";
 constexpr std::string_view kRunKey = "run";
 
 Json toJson(const Recipe& recipe) {
-  Json json{{kFormatKey, kFormat}, {kPsf.name, Json::array()}};
-  for (const auto& psf : recipe.psfs) {
-    json[kPsf.name].push_back(pathToText(std::filesystem::absolute(psf)));
-  }
-  json[kPsfAsIs.name] = recipe.psfAsIs;
-  json[kIterations.name] = recipe.iterations;
-  json[kBackground.name] = recipe.backgrounds.empty() ? Json("auto") : Json::array();
-  for (const std::optional<double> background : recipe.backgrounds) {
-    json[kBackground.name].push_back(background ? Json(*background) : Json("auto"));
-  }
-  json[kRegularisersKey] = Json::array();
-  for (const PNorm& term : recipe.solver.regularisers) {
-    json[kRegularisersKey].push_back(
-        {{"type", kPNorm.name}, {kExponent.name, term.p}, {kWeight.name, term.weight}});
-  }
-  json[kAcceleration.name] = kAcceleration.nameOf(recipe.solver.acceleration);
-  json[kBoundary.name] = kBoundary.nameOf(recipe.solver.boundary);
-  json[kSkipSaturated.name] = recipe.solver.skipSaturated;
-  for (const int axis : kAxes) {
-    const std::optional<double> side = recipe.voxelSize[axis];
-    json[kVoxelSize.name].push_back(side ? Json(*side) : Json());
-    if (recipe.region) {
-      json[kRegion.name].push_back({recipe.region->origin[axis], recipe.region->end()[axis]});
+  Json json{{kFormatKey, kFormat}};
+  for (const RecipeField& field : recipeFields()) {
+    if (field.shown != RecipeField::Shown::IfChanged || !field.isDefault(recipe)) {
+      json[field.key] = field.toJson(recipe);
     }
   }
   return json;
@@ -55,124 +31,12 @@ std::string toText(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
-/// A value being read, which knows its key for the sake of messages.
-struct Field {
-  std::string_view key;
-  const Json& value;
-
-  void expect(bool holds, std::string_view what) const {
-    if (!holds) {
-      const std::string found = value.is_structured() ? "" : ", not " + value.dump();
-      throw UsageError(fmt::format("\"{}\" must be {}{}.", key, what, found));
-    }
-  }
-
-  double number() const {
-    expect(value.is_number(), "a number");
-    return value.get<double>();
-  }
-
-  int wholeNumber() const {
-    expect(number() == std::round(number()) && std::abs(number()) <= 1e9, "a whole number");
-    return static_cast<int>(number());
-  }
-
-  bool flag() const {
-    expect(value.is_boolean(), "true or false");
-    return value.get<bool>();
-  }
-
-  std::string text() const {
-    expect(value.is_string(), "text in quotes");
-    return value.get<std::string>();
-  }
-
-  /// A single value stands for a list of one.
-  std::vector<Field> items() const {
-    std::vector<Field> fields;
-    if (!value.is_array()) {
-      return {*this};
-    }
-    for (const Json& item : value) {
-      fields.push_back({key, item});
-    }
-    return fields;
-  }
-
-  std::vector<Field> items(std::size_t count, std::string_view what) const {
-    expect(value.is_array() && value.size() == count, what);
-    return items();
-  }
-};
-
-PNorm readRegulariser(const Field& field) {
-  const Json& term = field.value;
-  const auto has = [&](std::string_view type, std::size_t keys) {
-    return term.is_object() && term.size() == keys && term.contains(kWeight.name) &&
-           term.contains("type") && term["type"] == type;
-  };
-  const bool isPNorm = has(kPNorm.name, 3) && term.contains(kExponent.name);
-  field.expect(
-      isPNorm || has(kTotalVariation.name, 2),
-      R"(a list of {"type": "tv", "weight": W} or {"type": "pnorm", "p": P, "weight": W})");
-  return {.p = isPNorm ? Field{kExponent.name, term[kExponent.name]}.number() : 1,
-          .weight = Field{kWeight.name, term[kWeight.name]}.number()};
-}
-
-VoxelSize readVoxelSize(const Field& field) {
-  const std::vector<Field> sides = field.items(3, "[X, Y, Z], each a number or null");
-  VoxelSize size;
-  for (const int axis : kAxes) {
-    if (!sides[axis].value.is_null()) {
-      size[axis] = sides[axis].number();
-    }
-  }
-  return size;
-}
-
-Box readRegion(const Field& field) {
-  constexpr std::string_view kForm = "[[X0, X1], [Y0, Y1], [Z0, Z1]]";
-  Box region;
-  for (const int axis : kAxes) {
-    const std::vector<Field> ends = field.items(3, kForm)[axis].items(2, kForm);
-    region.origin[axis] = ends[0].wholeNumber();
-    region.extent[axis] = ends[1].wholeNumber() - region.origin[axis];
-  }
-  return region;
-}
-
-void readField(const Field& field, Recipe& recipe) {
-  const std::string_view key = field.key;
-  if (key == kPsf.name) {
-    for (const Field& item : field.items()) {
-      recipe.psfs.push_back(textToPath(item.text()));
-    }
-  } else if (key == kPsfAsIs.name) {
-    recipe.psfAsIs = field.flag();
-  } else if (key == kIterations.name) {
-    recipe.iterations = field.wholeNumber();
-  } else if (key == kBackground.name) {
-    for (const Field& item : field.value == "auto" ? std::vector<Field>() : field.items()) {
-      const bool given = item.value.is_number();
-      item.expect(given || item.value == "auto", "\"auto\" or a number, or one for each channel");
-      recipe.backgrounds.push_back(given ? std::optional(item.number()) : std::nullopt);
-    }
-  } else if (key == kRegularisersKey) {
-    for (const Field& item : field.items()) {
-      recipe.solver.regularisers.push_back(readRegulariser(item));
-    }
-  } else if (key == kAcceleration.name) {
-    recipe.solver.acceleration = kAcceleration.parse(field.text());
-  } else if (key == kBoundary.name) {
-    recipe.solver.boundary = kBoundary.parse(field.text());
-  } else if (key == kSkipSaturated.name) {
-    recipe.solver.skipSaturated = field.flag();
-  } else if (key == kVoxelSize.name) {
-    recipe.voxelSize = readVoxelSize(field);
-  } else if (key == kRegion.name) {
-    recipe.region = readRegion(field);
-  } else if (key != kFormatKey && key != kRunKey) {
-    throw UsageError(fmt::format("\"{}\" is not a parameter. Check its spelling.", key));
+void readField(const JsonField& given, Recipe& recipe) {
+  const auto field = std::ranges::find(recipeFields(), given.key, &RecipeField::key);
+  if (field != recipeFields().end()) {
+    field->fromJson(given, recipe);
+  } else if (given.key != kFormatKey && given.key != kRunKey) {
+    throw UsageError(fmt::format("\"{}\" is not a parameter. Check its spelling.", given.key));
   }
 }
 
@@ -219,6 +83,9 @@ std::string provenanceToJson(const Recipe& recipe, const RunRecord& run) {
                                 {"non-finite", levels.nonFiniteVoxels},
                                 {"negative", levels.negativeVoxels}});
   }
+  for (const auto& [key, text] : run.findings) {
+    record[key] = Json::parse(text);
+  }
   Json json = toJson(recipe);
   json[kRunKey] = record;
   return toText(json);
@@ -230,7 +97,7 @@ Recipe recipeFromJson(std::string_view text) {
     throw UsageError(
         fmt::format("A recipe is a JSON object with \"{}\": {}.", kFormatKey, kFormat));
   }
-  if (const int format = Field{kFormatKey, json[kFormatKey]}.wholeNumber(); format != kFormat) {
+  if (const int format = JsonField{kFormatKey, json[kFormatKey]}.wholeNumber(); format != kFormat) {
     throw UsageError(fmt::format(
         "It has format {}, and this Limpid reads format {}. Update Limpid.", format, kFormat));
   }

@@ -2,6 +2,7 @@
 
 // The JSON form of a recipe, which docs/recipes.md describes.
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,6 +18,7 @@ struct RunRecord {
   std::string device;
   std::vector<Levels> frames;
   std::vector<Note> notes;
+  std::map<std::string, std::string> findings;  ///< More keys, each with its value as JSON.
 };
 
 std::string recipeToJson(const Recipe& recipe);

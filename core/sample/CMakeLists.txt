@@ -1,1 +1,1 @@
-limpid_add_library(sample SOURCES cell.cpp sample.cpp PUBLIC limpid_image)
+limpid_add_library(sample PUBLIC limpid_image)

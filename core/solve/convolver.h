@@ -13,9 +13,10 @@
 
 namespace limpid {
 
-using Step = std::variant<steps::Start, steps::Ratio, steps::Update<steps::NoPenalty>,
-                          steps::Update<GradientPenalty>, steps::CompareChanges, steps::Extrapolate,
-                          steps::Mask, steps::Load, steps::Store, steps::PlaceKernel>;
+using VoxelStep =
+    std::variant<steps::Start, steps::Ratio, steps::Update<steps::NoPenalty>,
+                 steps::Update<GradientPenalty>, steps::CompareChanges, steps::Extrapolate,
+                 steps::Mask, steps::Load, steps::Store, steps::PlaceKernel>;
 
 /// The first `y` rows of the first `z` planes.
 struct Rows {
@@ -28,7 +29,7 @@ struct Pass {
   enum class Input { None, Blurred, BackProjected };
 
   Input input = Input::None;
-  Step step;
+  VoxelStep step;
   Rows rows;                         ///< The step runs here; its output is zero elsewhere.
   bool feedsNextPass = true;         ///< Otherwise the output is dropped.
   Fraction<double>* sums = nullptr;  ///< Device memory that receives the step's sums.

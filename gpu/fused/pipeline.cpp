@@ -8,7 +8,7 @@ namespace {
 using Mode = RowJob::Mode;
 
 /// Puts `step` into the job if the row kernel has it built in.
-bool fuse(const Step& step, RowJob& job) {
+bool fuse(const VoxelStep& step, RowJob& job) {
   const auto take = [&]<class Known>(Known& slot, Mode mode) {
     const Known* known = std::get_if<Known>(&step);
     if (known != nullptr) {

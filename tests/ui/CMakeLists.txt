@@ -3,17 +3,26 @@ if(NOT LIMPID_WINDOW)
 endif()
 
 limpid_add_library(ui_fixtures SOURCES fixtures.cpp PUBLIC limpid_ui_models limpid_test_support)
+limpid_add_test(models LIBRARIES limpid_ui_fixtures)
+limpid_add_test(worker EACH_DEVICE LIBRARIES limpid_ui_fixtures)
+
+# Every other test here drives the window.
+limpid_precompile(window_tests
+  HEADERS <QApplication> <QLabel> <QPushButton> <QTest> <QTimer>
+  LIBRARIES Qt6::Test Qt6::Widgets)
 limpid_add_library(window_driver
   SOURCES window_driver.cpp
   PUBLIC limpid_ui limpid_ui_fixtures Qt6::Test)
 
-limpid_add_test(models LIBRARIES limpid_ui_fixtures)
-limpid_add_test(worker EACH_DEVICE LIBRARIES limpid_ui_fixtures)
-limpid_add_test(panes LIBRARIES limpid_window_driver)
-limpid_add_test(window LIBRARIES limpid_window_driver)
+limpid_glob(window_tests *_test.cpp)
+list(TRANSFORM window_tests REPLACE "_test.cpp$" "")
+list(REMOVE_ITEM window_tests models worker)
+foreach(name ${window_tests})
+  limpid_add_test(${name} LIBRARIES limpid_window_driver)
+endforeach()
 target_compile_definitions(window_test PRIVATE LIMPID_PROGRAM="$<TARGET_FILE:limpid>")
 add_dependencies(window_test limpid)
 
-set_property(TEST panes window APPEND PROPERTY ENVIRONMENT
+set_property(TEST ${window_tests} APPEND PROPERTY ENVIRONMENT
   "LSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp'"
   "TSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/races.supp'")

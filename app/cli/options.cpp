@@ -1,0 +1,69 @@
+#include "app/cli/options.h"
+
+#include <fmt/format.h>
+
+#include "core/base/parallel.h"
+#include "core/base/text.h"
+#include "core/job/command_line.h"
+#include "core/job/recipe_file.h"
+
+namespace limpid::cli {
+namespace {
+
+CLI::Option* addOption(CLI::App& command, const Flag& flag, GivenFlags& given) {
+  const auto keep = [name = flag.name, &given](const std::string& text) {
+    given.push_back({name, text});
+  };
+  if (flag.kind == Flag::Kind::Switch) {
+    return command.add_flag_function(
+        fmt::format("--{0},!--no-{0}", flag.name),
+        [=](std::int64_t count) { keep(count > 0 ? "true" : "false"); }, flag.help);
+  }
+  return command.add_option_function<std::string>("--" + flag.name, keep, flag.help)
+      ->type_name(flag.form);
+}
+
+}  // namespace
+
+Recipe RecipeArguments::recipe() const {
+  return withFlags(file ? loadRecipe(textToPath(*file)) : Recipe(), flags);
+}
+
+void addFieldOptions(CLI::App& command, RecipeArguments& arguments, const RecipeFields& fields,
+                     const std::string& group) {
+  for (const RecipeField& field : fields) {
+    for (const Flag& flag : field.flags) {
+      // Steps run in the order of their flags.
+      addOption(command, flag, arguments.flags)->trigger_on_parse()->group(group);
+    }
+  }
+}
+
+void addRecipeFileOption(CLI::App& command, RecipeArguments& arguments) {
+  command
+      .add_option("--recipe", arguments.file,
+                  "A saved recipe, or an earlier result. Other flags override it.")
+      ->type_name("FILE");
+}
+
+void addDeviceOptions(CLI::App& command, std::string& device) {
+  command.add_option("--device", device, "Default: auto, which is the first GPU or else the CPU.")
+      ->type_name("auto|cpu|cuda[:N]")
+      ->group("Where");
+  command.add_option_function<int>("--threads", limitThreads, "Default: one for each CPU core.")
+      ->check(CLI::Range(1, 4096).description(""))
+      ->type_name("N")
+      ->group("Where");
+}
+
+void addPlacementOptions(CLI::App& command, Placement& placement) {
+  addDeviceOptions(command, placement.device);
+  command
+      .add_option("--memory", placement.memoryLimit,
+                  "The most that the job may use there, such as 512M or 8G.")
+      ->transform(CLI::AsSizeValue(false).description(""))
+      ->type_name("SIZE")
+      ->group("Where");
+}
+
+}  // namespace limpid::cli

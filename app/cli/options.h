@@ -1,0 +1,31 @@
+#pragma once
+
+// Options that several commands share. What they fill must outlive the parsing.
+
+#include <CLI/CLI.hpp>
+
+#include "core/job/job.h"
+#include "core/job/recipe_field.h"
+
+namespace limpid::cli {
+
+struct RecipeArguments {
+  std::optional<std::string> file;
+  GivenFlags flags;
+
+  /// What is not given comes from the recipe file, or else is the default.
+  Recipe recipe() const;
+};
+
+/// The flags of `fields`, under the heading `group` in the help.
+void addFieldOptions(CLI::App& command, RecipeArguments& arguments, const RecipeFields& fields,
+                     const std::string& group);
+
+void addRecipeFileOption(CLI::App& command, RecipeArguments& arguments);
+
+void addDeviceOptions(CLI::App& command, std::string& device);
+
+/// The device's options and --memory.
+void addPlacementOptions(CLI::App& command, Placement& placement);
+
+}  // namespace limpid::cli

@@ -1,0 +1,9 @@
+#include "core/job/recipe_field.h"
+
+namespace limpid {
+
+RecipeFields stepFields() {
+  return {};
+}
+
+}  // namespace limpid
