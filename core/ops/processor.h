@@ -4,6 +4,7 @@
 #include <limits>
 #include <memory>
 #include <stop_token>
+#include <vector>
 
 #include "core/image/volume.h"
 #include "core/solve/backend.h"
@@ -28,9 +29,13 @@ class Processor {
   /// The floats that the device has room for.
   std::int64_t room() const;
 
-  /// The voxels of `box`, put together from `compute(piece)` for pieces whose `floatsFor(piece)`
-  /// fit the room.
-  Volume inPieces(const Box& box, const std::function<std::int64_t(const Box&)>& floatsFor,
+  using FloatsFor = std::function<std::int64_t(const Box& piece)>;
+
+  /// Divides `box` into pieces that fit the room. Throws OutOfMemory if even small ones do not.
+  std::vector<Box> divide(const Box& box, const FloatsFor& floatsFor) const;
+
+  /// The voxels of `box`, put together from `compute(piece)` for each such piece.
+  Volume inPieces(const Box& box, const FloatsFor& floatsFor,
                   const std::function<Volume(const Box&)>& compute) const;
 
  private:
@@ -45,6 +50,9 @@ struct Part {
   Part(const Volume& voxels, Index3 origin = {}) : voxels(voxels), origin(origin) {}
 
   Box box() const { return {origin, voxels.extent()}; }
+
+  /// Where a box of the larger image lies in `voxels`.
+  Box local(const Box& box) const { return {box.origin - origin, box.extent}; }
 
   const Volume& voxels;
   Index3 origin;

@@ -1,0 +1,1 @@
+limpid_add_library(align PUBLIC limpid_ops PRIVATE limpid_filter limpid_geometry)

@@ -1,0 +1,1 @@
+limpid_add_library(filter PUBLIC limpid_ops PRIVATE limpid_geometry)

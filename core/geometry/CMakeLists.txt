@@ -1,0 +1,1 @@
+limpid_add_library(geometry PUBLIC limpid_ops)
