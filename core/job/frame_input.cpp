@@ -1,29 +1,14 @@
 #include "core/job/frame_input.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <set>
 
 #include "core/base/errors.h"
-#include "core/base/text.h"
-#include "core/io/stack_file.h"
+#include "core/job/psf_optics.h"
+#include "core/job/psf_sources.h"
 
 namespace limpid {
 namespace {
-
-std::shared_ptr<const PreparedPsf> loadPsf(const Source& file, std::int64_t channel,
-                                           const std::filesystem::path& path, const Recipe& recipe,
-                                           const StackInfo& stack) {
-  const Volume psf = readVolume(file, {.channel = channel}, wholeBox(file.info().extent));
-  try {
-    return std::make_shared<PreparedPsf>(
-        recipe.psfAsIs ? normalisePsf(psf)
-                       : preparePsf(psf, stack.extent, voxelSizeFor(recipe, stack.voxelSize)));
-  } catch (const Error& error) {
-    throw Error(fmt::format("{}: {}", quotePath(path), error.what()));
-  }
-}
 
 /// The lowest of the first, middle and last time points. `voxels` are those of `frame`.
 Background estimateOverTime(const Source& source, Frame frame, const Volume& voxels,
@@ -55,36 +40,23 @@ Levels LevelMeter::measure(const Source& source, Frame frame, const Volume& voxe
   return levelsAbove(voxels, estimates_.at(frame.channel), stop);
 }
 
-PreparedPsfs loadPsfs(const Recipe& recipe, const StackInfo& stack) {
-  const std::int64_t files = std::ssize(recipe.psfs);
-  if (files == 0) {
-    throw UsageError("A PSF is needed. Give one with --psf.");
+bool hasPsf(const Recipe& recipe, const StackInfo& stack) {
+  try {
+    return !recipe.psfs.empty() ||
+           (!recipe.psfModel.fromBeads && missingOptics(recipe, stack).empty());
+  } catch (const UsageError&) {
+    return true;  // The optics are given but do not fit, as loadPsfs() will say.
   }
-  if (files != 1 && files != stack.channels) {
-    throw UsageError(
-        fmt::format("{} PSFs are given, and the stack has {} channel{}. Give one for "
-                    "all channels, or one for each.",
-                    files, stack.channels, stack.channels == 1 ? "" : "s"));
+}
+
+PreparedPsfs loadPsfs(const Recipe& recipe, const StackInfo& stack, const std::stop_token& stop) {
+  if (!recipe.psfs.empty()) {
+    return readPsfs(recipe, stack, stop);
   }
-  PreparedPsfs psfs;
-  for (const std::filesystem::path& path : recipe.psfs) {
-    const std::unique_ptr<Source> file = openStack(path);
-    const StackInfo& info = file->info();
-    if (info.timePoints > 1 ||
-        (info.channels > 1 && (files > 1 || info.channels != stack.channels))) {
-      throw Error(fmt::format(
-          "The PSF {} holds {} volumes, as channels or time points. It must hold one volume, or "
-          "one for each "
-          "of the stack's channels. If its planes are mislabelled, correct that in Fiji's Image > "
-          "Properties.",
-          quotePath(path), info.frameCount()));
-    }
-    for (std::int64_t channel = 0; channel < info.channels; ++channel) {
-      psfs.push_back(loadPsf(*file, channel, path, recipe, stack));
-    }
+  if (recipe.psfModel.fromBeads) {
+    throw UsageError("A stack of beads is needed. Give it with --psf.");
   }
-  psfs.resize(stack.channels, psfs.front());
-  return psfs;
+  return generatePsfs(recipe, stack, stop);
 }
 
 }  // namespace limpid

@@ -38,7 +38,7 @@ std::optional<Darkness> measureDarkness(const Volume& psf, const Field& field) {
                   tiles[tiles.size() / 2].mean};
 }
 
-Background backgroundOf(const Darkness& dark, const Field& field) {
+BeadBackground backgroundOf(const Darkness& dark, const Field& field) {
   // The median tile holds light too if it lies farther above the darkest than noise explains.
   const double darkest = dark.level - dark.spread;
   return {std::min(dark.medianTile, darkest + 3 * noiseOfTile(dark.noise, field)), dark.noise,
@@ -72,7 +72,7 @@ bool isRestOfOffset(const Volume& psf, const Darkness& dark) {
 }
 
 /// An offset so far above its noise that the camera cannot have recorded the file's zeros.
-std::optional<Background> findOffsetBesideFill(const Volume& psf) {
+std::optional<BeadBackground> findOffsetBesideFill(const Volume& psf) {
   const Field field = Field::withoutZeros(psf);
   const std::optional<Darkness> dark = field.isWhole() ? std::nullopt : measureDarkness(psf, field);
   if (dark && dark->level > 3 * dark->noise && isPlateau(*dark, brightestValue(psf))) {
@@ -161,7 +161,7 @@ std::vector<double> levelsFarFrom(Index3 bead, std::vector<Tile> plane, const Of
 }
 
 /// The share of the focal plane that the bead's core fills.
-double shareOfFocus(const Volume& psf, const Background& background, Index3 peak) {
+double shareOfFocus(const Volume& psf, const BeadBackground& background, Index3 peak) {
   const Box plane = sliceOf(background.field.box(), 2, peak.z);
   const double level = psf[peak] / 4 + 2 * background.noise;
   return 1.0 * countAbove(psf, plane, level) / voxelCount(plane.extent);
@@ -195,7 +195,7 @@ Offset fitOffset(const Volume& psf, const Field& field, Index3 peak) {
 
 /// Where the bead's light still falls towards the corners of the focal plane, about as much again
 /// was taken for offset.
-void checkMargin(const Volume& psf, const Background& background, Index3 peak,
+void checkMargin(const Volume& psf, const BeadBackground& background, Index3 peak,
                  std::vector<Note>& notes) {
   const Field& field = background.field;
   if (shareOfFocus(psf, background, peak) < 0.005) {
@@ -223,7 +223,8 @@ void checkMargin(const Volume& psf, const Background& background, Index3 peak,
 }
 
 /// Noise makes equal values at the very top of a bright bead unlikely, unless they were cut off.
-void checkSaturation(const Volume& psf, const Background& background, std::vector<Note>& notes) {
+void checkSaturation(const Volume& psf, const BeadBackground& background,
+                     std::vector<Note>& notes) {
   const float brightest = brightestValue(psf);
   const auto count = std::ranges::count(psf.voxels(), brightest);
   if (count >= 5 && background.noise > 0 && brightest > 50 * background.noise) {
@@ -237,8 +238,8 @@ void checkSaturation(const Volume& psf, const Background& background, std::vecto
 
 }  // namespace
 
-std::optional<Background> findBackground(const Volume& psf) {
-  if (std::optional<Background> offset = findOffsetBesideFill(psf)) {
+std::optional<BeadBackground> findBackground(const Volume& psf) {
+  if (std::optional<BeadBackground> offset = findOffsetBesideFill(psf)) {
     return offset;
   }
   const Index3 extent = psf.extent();
@@ -246,7 +247,7 @@ std::optional<Background> findBackground(const Volume& psf) {
   if (!dark) {
     return std::nullopt;
   }
-  Background background = backgroundOf(*dark, Field(extent));
+  BeadBackground background = backgroundOf(*dark, Field(extent));
   if (!isPlateau(*dark, brightestValue(psf)) && !isNoiseAboutZero(psf, *dark) &&
       !isRestOfOffset(psf, *dark)) {
     background.level = 0;
@@ -257,7 +258,7 @@ std::optional<Background> findBackground(const Volume& psf) {
   return isRounding ? std::nullopt : std::optional(background);
 }
 
-double subtractBackground(Volume& psf, const Background& background, std::vector<Note>& notes) {
+double subtractBackground(Volume& psf, const BeadBackground& background, std::vector<Note>& notes) {
   const Box whole = wholeBox(psf.extent());
   const Field& field = background.field;
   const auto subtract = [&](const auto& levelAt) {

@@ -31,7 +31,7 @@ double shareInFlatFloor(const Volume& psf) {
 }
 
 double shareInBackground(const Volume& psf) {
-  const std::optional<Background> background = findBackground(psf);
+  const std::optional<BeadBackground> background = findBackground(psf);
   return background && background->level > 0 ? shareInFloor(psf, background->field) : 0;
 }
 

@@ -4,10 +4,12 @@
 #include <limits>
 #include <numeric>
 
+#include "core/base/errors.h"
+
 namespace limpid {
 
 Box boxAround(Index3 at, Index3 reach, Index3 extent) {
-  return intersection({at - reach, reach + reach + Index3{1, 1, 1}}, wholeBox(extent));
+  return intersection(boxOfReach(at, reach), wholeBox(extent));
 }
 
 double quantile(std::vector<double> values, double share) {
@@ -46,6 +48,16 @@ double lightIn(const Volume& psf, const Box& box) {
     light += std::reduce(&first, &first + box.extent.x, 0.0, std::plus<double>());
   });
   return light;
+}
+
+void scaleToUnitSum(Volume& psf) {
+  const double total = lightIn(psf, wholeBox(psf.extent()));
+  if (total == 0) {
+    throw Error("The PSF has no light near its centre. Choose an image of a single bead.");
+  }
+  for (float& value : psf.voxels()) {
+    value /= total;
+  }
 }
 
 Triple<std::vector<double>> lightProfiles(const Volume& psf) {

@@ -16,7 +16,12 @@ constexpr Index3 middleOf(Index3 extent) {
   return {extent.x / 2, extent.y / 2, extent.z / 2};
 }
 
-/// The voxels at most `reach` from `at` on each axis, within `extent`.
+/// The voxels at most `reach` from `at` on each axis.
+constexpr Box boxOfReach(Index3 at, Index3 reach) {
+  return {at - reach, reach + reach + Index3{1, 1, 1}};
+}
+
+/// The same, within `extent`.
 Box boxAround(Index3 at, Index3 reach, Index3 extent);
 
 /// Calls `visit(position, voxel)` for each voxel of `box`.
@@ -46,6 +51,9 @@ double quantile(std::vector<double> values, double share);
 double median(const std::vector<double>& values);
 
 double lightIn(const Volume& psf, const Box& box);
+
+/// Throws Error if there is no light.
+void scaleToUnitSum(Volume& psf);
 
 std::int64_t countAbove(const Volume& psf, const Box& box, double level);
 

@@ -51,18 +51,8 @@ void zeroNegativesWithWarning(Volume& psf, std::vector<Note>& notes) {
   }
 }
 
-void scaleToUnitSum(Volume& psf) {
-  const double total = lightIn(psf, wholeBox(psf.extent()));
-  if (total == 0) {
-    throw Error("The PSF has no light near its centre. Choose an image of a single bead.");
-  }
-  for (float& value : psf.voxels()) {
-    value /= total;
-  }
-}
-
 void keepOnlyTheBead(Volume& psf, std::vector<Note>& notes) {
-  if (const std::optional<Background> background = findBackground(psf)) {
+  if (const std::optional<BeadBackground> background = findBackground(psf)) {
     const double unevenness = subtractBackground(psf, *background, notes);
     removeNoise(psf, background->noise, unevenness, notes);
     isolateBead(psf, background->noise, notes);

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "core/base/observer.h"
 #include "core/image/volume.h"
+#include "core/psf/bead_verdict.h"
 
 namespace limpid {
 
@@ -11,6 +13,8 @@ namespace limpid {
 struct PreparedPsf {
   Volume kernel;
   std::vector<Note> notes;  ///< Each thing that was done to it, or is doubtful about it.
+  std::vector<Bead> beads;  ///< Those that were found, if it was distilled from beads.
+  std::shared_ptr<const Volume> beadField;  ///< Their maximum along Z, to show them on.
 };
 
 /// Only normalises, and warns of what preparePsf() would have mended. Throws Error if the PSF is

@@ -10,8 +10,9 @@ Inputs::Inputs() {
 }
 
 void Inputs::update(const FrameStore& raw, const std::vector<Frame>& frames, const Recipe& recipe) {
-  updatePsfs({raw.source(),
-              {.psfs = recipe.psfs, .psfAsIs = recipe.psfAsIs, .voxelSize = recipe.voxelSize}});
+  Recipe forPsfs{.psfs = recipe.psfs, .psfAsIs = recipe.psfAsIs, .voxelSize = recipe.voxelSize};
+  forPsfs.psfModel = recipe.psfModel;
+  updatePsfs({raw.source(), forPsfs});
   LevelsKey key{.backgrounds = recipe.backgrounds};
   if (raw.ready()) {
     for (const Frame frame : frames) {
@@ -37,9 +38,11 @@ void Inputs::updatePsfs(const PsfKey& key) {
   psfs_.clear();
   psfProblem_.clear();
   psfWorker_.abandon();
-  if (key.source && !key.recipe.psfs.empty()) {
+  if (key.source && hasPsf(key.recipe, key.source->info())) {
     psfWorker_.start([this, key](const Worker::Task& task) {
-      task.send([this, psfs = loadPsfs(key.recipe, key.source->info())] { assign(psfs_, psfs); });
+      task.send([this, psfs = loadPsfs(key.recipe, key.source->info(), task.stop())] {
+        assign(psfs_, psfs);
+      });
     });
   }
 }

@@ -1,0 +1,171 @@
+#include "core/job/psf_sources.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "core/base/errors.h"
+#include "core/base/text.h"
+#include "core/image/memory_stack.h"
+#include "core/io/stack_file.h"
+#include "core/job/psf_optics.h"
+#include "core/job/recipe_json.h"
+#include "core/psf/figures.h"
+#include "core/psf/light.h"
+#include "core/psf/model.h"
+#include "core/psf/trim.h"
+
+namespace limpid {
+namespace {
+
+PreparedPsf fromImage(const Volume& psf, const Recipe& recipe, const StackInfo& stack) {
+  PreparedPsf prepared = recipe.psfAsIs
+                             ? normalisePsf(psf)
+                             : preparePsf(psf, stack.extent, voxelSizeFor(recipe, stack.voxelSize));
+  if (recipe.psfModel != PsfModelSettings()) {
+    prepared.notes.push_back(
+        {Note::Topic::Psf, "The settings for a model or for beads do not apply to this file."});
+  }
+  return prepared;
+}
+
+void checkVolumeCount(const std::filesystem::path& path, const StackInfo& file, bool alone,
+                      const StackInfo& stack) {
+  if (file.timePoints > 1 || (file.channels > 1 && (!alone || file.channels != stack.channels))) {
+    throw Error(fmt::format(
+        "The PSF {} holds {} volumes, as channels or time points. It must hold one volume, or one "
+        "for each of the stack's channels. If its planes are mislabelled, correct that in Fiji's "
+        "Image > Properties.",
+        quotePath(path), file.frameCount()));
+  }
+}
+
+void requireOptics(const Recipe& recipe, const StackInfo& stack) {
+  std::vector<std::string> flags;
+  for (const parameters::Parameter* parameter : missingOptics(recipe, stack)) {
+    flags.push_back(fmt::format("--{}", parameter->name));
+  }
+  if (flags.empty()) {
+    return;
+  }
+  throw UsageError(
+      stack.extent == Index3{}
+          ? fmt::format("The model also needs {}.", fmt::join(flags, ", "))
+          : fmt::format("The stack's file does not state all that a PSF is generated from. Add {}, "
+                        "or give a PSF with --psf.",
+                        fmt::join(flags, ", ")));
+}
+
+Volume kernelFor(const Optics& optics, const Recipe& recipe, const StackInfo& stack,
+                 std::vector<Note>& notes, const std::stop_token& stop) {
+  const VoxelSize size = voxelSizeFor(recipe, stack.voxelSize);
+  PsfGrid grid{{*size.x, *size.y, size.z.value_or(1)}, recipe.psfModel.size};
+  if (stack.extent != Index3{}) {
+    grid.stackExtent = stack.extent;
+  }
+  Volume kernel = generatePsf(optics, grid, stop);
+  if (grid.extent && grid.stackExtent) {
+    kernel = trim(std::move(kernel), stack.extent, notes);
+    scaleToUnitSum(kernel);
+  }
+  kernel.setVoxelSize(size);
+  return kernel;
+}
+
+PreparedPsf fromOptics(const FoundOptics& found, const Recipe& recipe, const StackInfo& stack,
+                       const std::stop_token& stop) {
+  const Optics& optics = found.optics;
+  PreparedPsf psf{.notes = describeOptics(found)};
+  psf.kernel = kernelFor(optics, recipe, stack, psf.notes, stop);
+  const Vector3 finest = nyquistVoxel(optics);
+  psf.notes.insert(
+      psf.notes.begin(),
+      {Note::Topic::Psf,
+       fmt::format("Generated a {} {} PSF of {} voxels, {} wide at half its height. Voxels of "
+                   "{:.2g} x {:.2g} x {:.2g} um record all that these optics pass.",
+                   parameters::kDiffraction.nameOf(optics.diffraction),
+                   parameters::kModel.nameOf(optics.modality), formatExtent(psf.kernel.extent()),
+                   formatWidths(measureFigures(psf.kernel)), finest.x, finest.y, finest.z)});
+  return psf;
+}
+
+}  // namespace
+
+PreparedPsfs readPsfs(const Recipe& recipe, const StackInfo& stack, const std::stop_token& stop) {
+  const std::int64_t files = std::ssize(recipe.psfs);
+  if (files != 1 && files != stack.channels) {
+    throw UsageError(
+        fmt::format("{} PSFs are given, and the stack has {} channel{}. Give one for "
+                    "all channels, or one for each.",
+                    files, stack.channels, stack.channels == 1 ? "" : "s"));
+  }
+  PreparedPsfs psfs;
+  for (const std::filesystem::path& path : recipe.psfs) {
+    const std::unique_ptr<Source> file = openStack(path);
+    checkVolumeCount(path, file->info(), files == 1, stack);
+    for (std::int64_t channel = 0; channel < file->info().channels; ++channel) {
+      Volume image = readVolume(*file, {.channel = channel}, wholeBox(file->info().extent), stop);
+      try {
+        psfs.push_back(std::make_shared<PreparedPsf>(fromImage(image, recipe, stack)));
+      } catch (const Error& error) {
+        throw Error(fmt::format("{}: {}", quotePath(path), error.what()));
+      }
+    }
+  }
+  psfs.resize(stack.channels, psfs.front());
+  return psfs;
+}
+
+PreparedPsfs generatePsfs(const Recipe& recipe, const StackInfo& stack,
+                          const std::stop_token& stop) {
+  requireOptics(recipe, stack);
+  std::vector<FoundOptics> channels = findOptics(recipe, stack);
+  if (std::ranges::count(channels, channels.front()) == stack.channels) {
+    channels.resize(1);
+  }
+  PreparedPsfs psfs;
+  for (const FoundOptics& found : channels) {
+    psfs.push_back(std::make_shared<PreparedPsf>(fromOptics(found, recipe, stack, stop)));
+  }
+  psfs.resize(stack.channels, psfs.front());
+  return psfs;
+}
+
+std::vector<Note> notesOf(const PreparedPsfs& psfs) {
+  if (psfs.front() == psfs.back()) {
+    return psfs.front()->notes;
+  }
+  std::vector<Note> notes;
+  for (std::size_t channel = 0; channel < psfs.size(); ++channel) {
+    for (Note note : psfs[channel]->notes) {
+      note.text.insert(0, fmt::format("Channel {}. ", channel + 1));
+      notes.push_back(std::move(note));
+    }
+  }
+  return notes;
+}
+
+std::unique_ptr<Source> stackOfPsfs(PreparedPsfs psfs, const Recipe& recipe) {
+  if (psfs.front() == psfs.back()) {
+    psfs.resize(1);
+  }
+  StackInfo info{.channels = std::ssize(psfs), .voxelSize = psfs.front()->kernel.voxelSize()};
+  for (const auto& psf : psfs) {
+    for (const int axis : kAxes) {
+      info.extent[axis] = std::max(info.extent[axis], psf->kernel.extent()[axis]);
+    }
+  }
+  auto stack = std::make_unique<MemoryStack>(info);
+  Volume zeros(info.extent);
+  std::ranges::fill(zeros.voxels(), 0.0F);
+  for (std::int64_t channel = 0; channel < info.channels; ++channel) {
+    const Volume& kernel = psfs[channel]->kernel;
+    stack->write({.channel = channel}, {}, zeros);
+    stack->write({.channel = channel}, middleOf(info.extent) - middleOf(kernel.extent()), kernel);
+  }
+  stack->finish(provenanceToJson(recipe, {.device = "CPU", .notes = notesOf(psfs)}));
+  return stack;
+}
+
+}  // namespace limpid

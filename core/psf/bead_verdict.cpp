@@ -1,0 +1,48 @@
+#include "core/psf/bead_verdict.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <vector>
+
+namespace limpid {
+namespace {
+
+struct Wording {
+  std::string_view name;
+  std::string_view words;
+};
+
+constexpr std::array<Wording, 7> kWordings{{{"used", "used"},
+                                            {"faint", "too faint"},
+                                            {"saturated", "saturated"},
+                                            {"edge", "too near an edge"},
+                                            {"crowded", "too near another"},
+                                            {"wide", "wider than the rest"},
+                                            {"unlike", "unlike the rest"}}};
+
+}  // namespace
+
+std::string_view nameOf(Verdict verdict) {
+  return kWordings.at(static_cast<std::size_t>(verdict)).name;
+}
+
+std::string_view describe(Verdict verdict) {
+  return kWordings.at(static_cast<std::size_t>(verdict)).words;
+}
+
+std::string summarise(std::span<const Bead> beads) {
+  std::vector<std::string> reasons;
+  for (std::size_t i = 1; i < kWordings.size(); ++i) {
+    if (const auto count = std::ranges::count(beads, static_cast<Verdict>(i), &Bead::verdict)) {
+      reasons.push_back(fmt::format("{} {}", count, kWordings[i].words));
+    }
+  }
+  const std::string used =
+      fmt::format("Used {} of {} bead{}.", std::ranges::count(beads, Verdict::Used, &Bead::verdict),
+                  beads.size(), beads.size() == 1 ? "" : "s");
+  return reasons.empty() ? used : fmt::format("{} Left out: {}.", used, fmt::join(reasons, ", "));
+}
+
+}  // namespace limpid

@@ -1,0 +1,15 @@
+#pragma once
+
+// Where a model's light lies along the axis, found before the whole of it is computed.
+
+#include "core/psf/optics.h"
+
+namespace limpid {
+
+/// The Z at which a point looks brightest. Index mismatch moves it away from the point's depth.
+double bestFocus(const Optics& optics);
+
+/// How far from `focus` the PSF still holds light that matters; at most `limit`.
+double axialReach(const Optics& optics, double focus, double limit);
+
+}  // namespace limpid

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/image/volume.h"
+
+namespace limpid {
+
+/// Light that is the same all around the axis. Ring i lies i steps from it, and holds a value for
+/// each plane. Beyond the last ring it is dark.
+class RadialLight {
+ public:
+  RadialLight(double step, std::int64_t rings, std::int64_t planes)
+      : step_(step), rings_(rings), planes_(planes), values_(rings * planes) {}
+
+  double step() const { return step_; }
+  std::int64_t rings() const { return rings_; }
+  std::int64_t planes() const { return planes_; }
+
+  std::span<float> ring(std::int64_t index) {
+    return std::span(values_).subspan(index * planes_, planes_);
+  }
+  std::span<const float> ring(std::int64_t index) const {
+    return std::span(values_).subspan(index * planes_, planes_);
+  }
+  std::span<float> values() { return values_; }
+
+  /// `other` has the same step and planes, and at least as many rings.
+  void multiplyBy(const RadialLight& other);
+
+ private:
+  double step_;
+  std::int64_t rings_;
+  std::int64_t planes_;
+  std::vector<float> values_;
+};
+
+/// to += weight * from
+inline void addScaled(std::span<float> to, float weight, std::span<const float> from) {
+  for (std::size_t i = 0; i < to.size(); ++i) {
+    to[i] += weight * from[i];
+  }
+}
+
+/// Adds `weight` times the light that falls within `radius` of each ring's points.
+void addLightInDisc(const RadialLight& light, double radius, double weight, RadialLight& sum);
+
+/// The radius within which `share` of the light lies.
+double radiusHolding(const RadialLight& light, double share);
+
+/// The light in each pixel, with the axis in the middle of pixel n / 2. `extent.z` is the number of
+/// planes.
+Volume integrateOverPixels(const RadialLight& light, Index3 extent, Vector3 voxel);
+
+}  // namespace limpid
