@@ -17,23 +17,21 @@ class CufftConvolver : public CudaConvolver {
       : CudaConvolver(device, grid),
         frequencies_(CufftPlans::frequencies(grid)),
         signal_(allocate(CufftPlans::spectrumBytes(grid))),
-        otf_(allocate(CufftPlans::spectrumBytes(grid))),
         plans_(grid, stream()) {
-    const Buffer taps = upload(kernel, kernel.extent().x);
-    const steps::PlaceKernel place{.grid = toInt3(grid),
-                                   .kernel = taps.get(),
-                                   .extent = toInt3(kernel.extent()),
-                                   .centre = toInt3(centre),
-                                   .gain = 1 / static_cast<float>(voxelCount(grid))};
-    run({.step = place, .rows = {place.grid.y, place.grid.z}});
-    std::swap(signal_, otf_);
+    otf_ = makeOtf(kernel, centre);
+  }
+
+  void setBackProjector(const Volume& kernel, Index3 centre) final {
+    backOtf_ = makeOtf(kernel, centre);
   }
 
   void run(const Pass& pass) final {
     clearSums(pass);
     if (pass.input != Pass::Input::None) {
-      multiplySpectra(signal_.get<float2>(), otf_.get<float2>(), frequencies_,
-                      pass.input == Pass::Input::BackProjected, stream().get());
+      const bool adjoint = pass.input == Pass::Input::BackProjected;
+      const Buffer& otf = adjoint && backOtf_ ? backOtf_ : otf_;
+      multiplySpectra(signal_.get<float2>(), otf.get<float2>(), frequencies_, adjoint,
+                      stream().get());
       plans_.inverse(signal_.get<float2>(), signal_.get());
     }
     runStep(pass, {signal_.get(), grid(), 2 * (grid().x / 2 + 1)},
@@ -44,9 +42,22 @@ class CufftConvolver : public CudaConvolver {
   }
 
  private:
+  Buffer makeOtf(const Volume& kernel, Index3 centre) {
+    const Index3 extent{grid().x, grid().y, grid().z};
+    const Buffer taps = upload(kernel, kernel.extent().x);
+    const steps::PlaceKernel place{.grid = grid(),
+                                   .kernel = taps.get(),
+                                   .extent = toInt3(kernel.extent()),
+                                   .centre = toInt3(centre),
+                                   .gain = 1 / static_cast<float>(voxelCount(extent))};
+    run({.step = place, .rows = {place.grid.y, place.grid.z}});
+    return std::exchange(signal_, allocate(CufftPlans::spectrumBytes(extent)));
+  }
+
   std::int64_t frequencies_;
   Buffer signal_;
   Buffer otf_;
+  Buffer backOtf_;
   CufftPlans plans_;
 };
 

@@ -73,11 +73,12 @@ class FftwConvolver : public HostConvolver {
         layout_(grid),
         forward_{plans(grid, Direction::Forward)},
         inverse_{plans(grid, Direction::Inverse)},
-        spectrum_(allocate(layout_.bytes)),
-        otf_(allocate(layout_.bytes)) {
-    // Rows' padding goes along z like any column, so it must hold ordinary numbers.
-    parallelFor(grid.z, [&](std::int64_t z) { std::fill_n(plane(z), layout_.plane, Complex()); });
-    makeOtf(kernel, centre);
+        spectrum_(allocate(layout_.bytes)) {
+    otf_ = makeOtf(kernel, centre);
+  }
+
+  void setBackProjector(const Volume& kernel, Index3 centre) final {
+    backOtf_ = makeOtf(kernel, centre);
   }
 
   void run(const Pass& pass) final {
@@ -98,9 +99,10 @@ class FftwConvolver : public HostConvolver {
   }
 
   Complex* plane(std::int64_t z) const { return spectrum_.get<Complex>() + z * layout_.plane; }
-  Complex* otfOf(std::int64_t column) const { return otf_.get<Complex>() + column * grid_.z; }
 
-  void makeOtf(const Volume& kernel, Index3 centre) {
+  Buffer makeOtf(const Volume& kernel, Index3 centre) {
+    // Rows' padding goes along z like any column, so it must hold ordinary numbers.
+    parallelFor(grid_.z, [&](std::int64_t z) { std::fill_n(plane(z), layout_.plane, Complex()); });
     // The kernel and the signal are each doubled by splitSpectra().
     const steps::PlaceKernel place{.grid = toInt3(grid_),
                                    .kernel = kernel.voxels().data(),
@@ -111,30 +113,34 @@ class FftwConvolver : public HostConvolver {
     parallelFor(kernel.extent().z,
                 [&](std::int64_t z) { runOnPlane(pass, wrapIndex(z - centre.z, grid_.z)); });
     filledPlanes_ = grid_.z;
-    alongZ(0, [&](std::int64_t column, Complex* frequencies, Complex*) {
-      std::copy_n(frequencies, grid_.z, otfOf(column));
+    Buffer otf = allocate(layout_.bytes);
+    alongZ(0, otf, [&](Complex* gains, Complex* frequencies, Complex*) {
+      std::copy_n(frequencies, grid_.z, gains);
     });
+    return otf;
   }
 
   void convolveAlongZ(bool adjoint, std::int64_t planesWanted) {
-    alongZ(planesWanted, [&](std::int64_t column, Complex* frequencies, Complex* result) {
-      lines::multiply(frequencies, otfOf(column), grid_.z, adjoint);
+    const Buffer& otf = adjoint && backOtf_ ? backOtf_ : otf_;
+    alongZ(planesWanted, otf, [&](Complex* gains, Complex* frequencies, Complex* result) {
+      lines::multiply(frequencies, gains, grid_.z, adjoint);
       inverse_[2](frequencies, result);
     });
   }
 
-  /// Gives `use` each column's transform along z, and stores the first planes of its result.
-  void alongZ(std::int64_t planesWanted, const auto& use) {
+  /// Gives `use` each column of `otf` with the signal's transform along z, and stores the first
+  /// planes of its result.
+  void alongZ(std::int64_t planesWanted, const Buffer& otf, const auto& use) {
     parallelFor(roundUp(layout_.plane, kColumnsInRun) / kColumnsInRun, [&](std::int64_t run) {
       const std::int64_t end = std::min((run + 1) * kColumnsInRun, layout_.plane);
       for (std::int64_t first = run * kColumnsInRun; first < end; first += kColumnsInTile) {
-        tileAlongZ(first, end - first, planesWanted, use);
+        tileAlongZ(first, end - first, planesWanted, otf, use);
       }
     });
   }
 
   void tileAlongZ(std::int64_t first, std::int64_t columnsLeft, std::int64_t planesWanted,
-                  const auto& use) {
+                  const Buffer& otf, const auto& use) {
     const std::int64_t pitch = layout_.pitch.z;
     const std::int64_t columns = std::min(kColumnsInTile, columnsLeft);
     const std::int64_t nextColumns = std::min(kColumnsInTile, columnsLeft - columns);
@@ -145,11 +151,12 @@ class FftwConvolver : public HostConvolver {
       for (std::int64_t z = column; z < grid_.z; z += columns) {
         prefetch(plane(z) + first + columns, nextColumns);
       }
-      prefetch(otfOf(first + column + 1), column + 1 < columnsLeft ? grid_.z : 0);
+      Complex* gains = otf.get<Complex>() + (first + column) * grid_.z;
+      prefetch(gains + grid_.z, column + 1 < columnsLeft ? grid_.z : 0);
       Complex* line = tile + column * pitch;
       std::fill(line + filledPlanes_, line + grid_.z, Complex());
       forward_[2](line, frequencies);
-      use(first + column, frequencies, line);
+      use(gains, frequencies, line);
     }
     lines::transpose(tile, pitch, plane(0) + first, layout_.plane, columns, planesWanted);
   }
@@ -227,6 +234,7 @@ class FftwConvolver : public HostConvolver {
   std::array<FftwPlan, 3> inverse_;
   Buffer spectrum_;
   Buffer otf_;
+  Buffer backOtf_;
   std::int64_t filledPlanes_ = 0;  ///< The planes beyond stand for zeros.
 };
 

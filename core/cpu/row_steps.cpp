@@ -28,6 +28,9 @@ LIMPID_VECTOR_CLONES Fraction<float> runRow(AnyStep step, std::span<float> row, 
     runLanes<4 * kCpuLanes>(step, row, at, total);
   }
   runLanes<kCpuLanes>(step, row, at, total);
+  if constexpr (requires { step.penalty.termCount; }) {
+    runLanes<4>(step, row, at, total);
+  }
   runLanes<1>(step, row, at, total);
   if constexpr (requires { step.nextProbe; }) {
     // For the update two rows on, which comes after two transforms.

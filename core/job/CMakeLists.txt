@@ -6,7 +6,7 @@ limpid_precompile(job HEADERS <nlohmann/json.hpp> LIBRARIES nlohmann_json::nlohm
 
 limpid_add_library(job
   PUBLIC limpid_io limpid_psf limpid_solve
-  PRIVATE limpid_cpu nlohmann_json::nlohmann_json)
+  PRIVATE limpid_cpu limpid_otf nlohmann_json::nlohmann_json)
 target_compile_definitions(limpid_job PRIVATE
   LIMPID_VERSION="${PROJECT_VERSION}"
   LIMPID_CUDA_MODULE="../lib/limpid/limpid-cuda${CMAKE_SHARED_MODULE_SUFFIX}")

@@ -31,12 +31,13 @@ std::string toText(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
-void readField(const JsonField& given, Recipe& recipe) {
-  const auto field = std::ranges::find(recipeFields(), given.key, &RecipeField::key);
-  if (field != recipeFields().end()) {
-    field->fromJson(given, recipe);
-  } else if (given.key != kFormatKey && given.key != kRunKey) {
-    throw UsageError(fmt::format("\"{}\" is not a parameter. Check its spelling.", given.key));
+void refuseUnknownKeys(const Json& json) {
+  for (const auto& item : json.items()) {
+    const std::string& key = item.key();
+    if (key != kFormatKey && key != kRunKey &&
+        std::ranges::count(recipeFields(), key, &RecipeField::key) == 0) {
+      throw UsageError(fmt::format("\"{}\" is not a parameter. Check its spelling.", key));
+    }
   }
 }
 
@@ -101,9 +102,12 @@ Recipe recipeFromJson(std::string_view text) {
     throw UsageError(fmt::format(
         "It has format {}, and this Limpid reads format {}. Update Limpid.", format, kFormat));
   }
+  refuseUnknownKeys(json);
   Recipe recipe;
-  for (const auto& [key, value] : json.items()) {
-    readField({key, value}, recipe);
+  for (const RecipeField& field : recipeFields()) {
+    if (json.contains(field.key)) {
+      field.fromJson({field.key, json[field.key]}, recipe);
+    }
   }
   validate(recipe);
   return recipe;

@@ -8,6 +8,8 @@
 
 #include "core/base/errors.h"
 #include "core/base/text.h"
+#include "core/otf/back_projector.h"
+#include "core/solve/denoiser.h"
 #include "core/solve/workspace.h"
 
 namespace limpid {
@@ -23,6 +25,9 @@ SizedPlan choosePlan(const Backend& backend, const StackInfo& stack, const Box& 
                      const SolverSettings& settings, bool masked, std::int64_t room) {
   // Only the whole frame is periodic; a part of it has its neighbours in its halo.
   const Boundary boundary = solved == wholeBox(stack.extent) ? settings.boundary : Boundary::Open;
+  if (settings.backProjector != BackProjector::Adjoint) {
+    psf = backProjectorExtent(psf);
+  }
   const auto aimedAt = [&](Aim aim) {
     const Plan plan = makePlan(backend, solved.extent, psf, boundary, aim);
     return SizedPlan{plan, peakBytes(backend, plan, settings, stack.type, masked)};
@@ -31,6 +36,17 @@ SizedPlan choosePlan(const Backend& backend, const StackInfo& stack, const Box& 
   return fastest.bytes <= room
              ? fastest
              : std::ranges::min(fastest, aimedAt(Aim::Memory), {}, &SizedPlan::bytes);
+}
+
+std::unique_ptr<Workspace> makeWorkspace(const Backend& backend, const Plan& plan,
+                                         const Volume& psf, BackProjector backProjector) {
+  if (backProjector == BackProjector::Adjoint) {
+    return std::make_unique<Workspace>(backend, plan, psf);
+  }
+  const ProjectorPair pair = makeBackProjector(psf, backProjector);
+  auto workspace = std::make_unique<Workspace>(backend, plan, pair.psf);
+  workspace->setBackProjector(pair.matched);
+  return workspace;
 }
 
 }  // namespace
@@ -63,6 +79,9 @@ double secondsPerIteration(const Backend& backend, Index3 solvedExtent, Index3 p
 std::int64_t leastPeakBytes(const Backend& backend, const StackInfo& stack, const Recipe& recipe,
                             Index3 psfExtent) {
   const Boundary boundary = recipe.solver.boundary;
+  if (recipe.method == Method::Denoise) {
+    return Denoiser::peakBytes(backend, stack.extent, boundary);
+  }
   const Box solved =
       solvedBox(regionFor(recipe, stack.extent), stack.extent, psfExtent, boundary, Halo::Full);
   return choosePlan(backend, stack, solved, psfExtent, recipe.solver, false, 0).bytes;
@@ -87,6 +106,29 @@ RegionSolver::~RegionSolver() = default;
 
 void RegionSolver::start(const FrameInput& input, const Recipe& recipe, Halo halo) {
   validate(recipe);
+  denoiser_.reset();
+  if (recipe.method == Method::Denoise) {
+    startDenoising(input, recipe, halo);
+  } else {
+    startDeconvolving(input, recipe, halo);
+  }
+  input_ = input;
+}
+
+void RegionSolver::startDenoising(const FrameInput& input, const Recipe& recipe, Halo halo) {
+  workspace_.reset();
+  const Volume& frame = *input.voxels;
+  const Box whole = wholeBox(frame.extent());
+  solved_ = halo == Halo::Full ? whole : regionFor(recipe, frame.extent());
+  requireRoom(*backend_, Denoiser::peakBytes(*backend_, solved_.extent, recipe.solver.boundary),
+              backend_->freeBytes(), memoryLimit_);
+  const Volume part = solved_ == whole ? Volume() : crop(frame, solved_);
+  denoiser_ = std::make_unique<Denoiser>(*backend_, solved_ == whole ? frame : part, recipe.solver,
+                                         recipe.denoiseStep, input.levels,
+                                         voxelSizeFor(recipe, frame.voxelSize()));
+}
+
+void RegionSolver::startDeconvolving(const FrameInput& input, const Recipe& recipe, Halo halo) {
   const Volume& frame = *input.voxels;
   const Volume& psf = input.psf->kernel;
   const Box region = regionFor(recipe, frame.extent());
@@ -100,12 +142,13 @@ void RegionSolver::start(const FrameInput& input, const Recipe& recipe, Halo hal
 
   // Held aside until it is ready, so that a failure leaves nothing half prepared.
   std::unique_ptr<Workspace> workspace = std::move(workspace_);
-  if (workspace && (workspace->plan() != plan || input.psf != input_.psf)) {
+  if (workspace && (workspace->plan() != plan || input.psf != input_.psf ||
+                    recipe.solver.backProjector != backProjector_)) {
     workspace.reset();
   }
   const bool hasData = workspace && input.voxels == input_.voxels && solved == solved_;
   if (!workspace) {
-    workspace = std::make_unique<Workspace>(*backend_, plan, psf);
+    workspace = makeWorkspace(*backend_, plan, psf, recipe.solver.backProjector);
   }
   if (!hasData && solved == wholeBox(frame.extent())) {
     workspace->setData(frame);
@@ -115,17 +158,17 @@ void RegionSolver::start(const FrameInput& input, const Recipe& recipe, Halo hal
   workspace->restart(recipe.solver, input.levels, voxelSizeFor(recipe, frame.voxelSize()));
 
   workspace_ = std::move(workspace);
-  input_ = input;
+  backProjector_ = recipe.solver.backProjector;
   solved_ = solved;
   heldBytes_ = bytes;
 }
 
 double RegionSolver::iterate() {
-  return workspace().iterate();
+  return solver().iterate();
 }
 
 int RegionSolver::iteration() const {
-  return workspace_ ? workspace_->iteration() : 0;
+  return workspace_ ? workspace_->iteration() : denoiser_ ? denoiser_->iteration() : 0;
 }
 
 Volume RegionSolver::estimate(const Box& box) {
@@ -135,12 +178,12 @@ Volume RegionSolver::estimate(const Box& box) {
 }
 
 void RegionSolver::estimate(Index3 origin, Volume& part) {
-  workspace().estimate(withinSolved({origin, part.extent()}), part);
+  solver().estimate(withinSolved({origin, part.extent()}), part);
 }
 
 Volume RegionSolver::residual(const Box& box) {
   Volume part(box.extent);
-  workspace().blurredEstimate(withinSolved(box), part);
+  solver().blurredEstimate(withinSolved(box), part);
   const Volume data = toFloat(crop(*input_.voxels, box));
   const auto background = static_cast<float>(input_.levels.background);
   std::ranges::transform(data.voxels(), part.voxels(), part.voxels().begin(),
@@ -150,7 +193,10 @@ Volume RegionSolver::residual(const Box& box) {
   return part;
 }
 
-Workspace& RegionSolver::workspace() {
+Solver& RegionSolver::solver() {
+  if (denoiser_) {
+    return *denoiser_;
+  }
   if (!workspace_) {
     throw std::logic_error("The solver has not been started.");
   }

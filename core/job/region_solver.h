@@ -8,6 +8,8 @@
 
 namespace limpid {
 
+class Denoiser;
+class Solver;
 class Workspace;
 
 /// How much of a region's surroundings is solved with it.
@@ -41,14 +43,16 @@ class RegionSolver {
 
   /// Goes back to iteration 0 of `recipe.region`, or of the whole frame. Whatever is unchanged
   /// since the last start (device memory, PSF, uploaded voxels) is reused. Throws OutOfMemory
-  /// before allocating what cannot fit.
+  /// before allocating what cannot fit. Denoising needs no PSF; its step depends on the whole
+  /// frame, which is therefore its full halo.
   void start(const FrameInput& input, const Recipe& recipe, Halo halo = Halo::Full);
 
   /// Returns the misfit that this iteration started from: |data - blurred estimate| / |data|.
   double iterate();
   int iteration() const;
 
-  /// The current estimate in the input's units, less the background. `box` lies in the region.
+  /// The current estimate in the input's units, less the background if deconvolved. `box` lies in
+  /// the region.
   Volume estimate(const Box& box);
 
   /// The same, into a float volume whose extent is the box's.
@@ -58,7 +62,9 @@ class RegionSolver {
   Volume residual(const Box& box);
 
  private:
-  Workspace& workspace();
+  void startDeconvolving(const FrameInput& input, const Recipe& recipe, Halo halo);
+  void startDenoising(const FrameInput& input, const Recipe& recipe, Halo halo);
+  Solver& solver();
   Index3 withinSolved(const Box& box) const;
 
   std::shared_ptr<const Backend> backend_;
@@ -66,7 +72,9 @@ class RegionSolver {
   FrameInput input_;
   Box solved_;
   std::int64_t heldBytes_ = 0;
-  std::unique_ptr<Workspace> workspace_;
+  BackProjector backProjector_ = BackProjector::Adjoint;
+  std::unique_ptr<Workspace> workspace_;  ///< At most one of the two exists.
+  std::unique_ptr<Denoiser> denoiser_;
 };
 
 }  // namespace limpid

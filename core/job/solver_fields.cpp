@@ -5,12 +5,25 @@
 
 #include "core/base/errors.h"
 #include "core/job/regulariser_field.h"
+#include "core/job/usual_iterations.h"
 
 namespace limpid {
 namespace {
 
 using namespace parameters;
 using Shown = RecipeField::Shown;
+
+/// It stands before the iterations in the table, so that a count that is given wins.
+RecipeField backProjectorField() {
+  return textField(
+      kBackProjector, "adjoint|butterworth|masked-wiener",
+      [](const Recipe& recipe) {
+        return std::string(kBackProjector.nameOf(recipe.solver.backProjector));
+      },
+      [](std::string_view text, Recipe& recipe) {
+        setBackProjector(recipe, kBackProjector.parse(text));
+      });
+}
 
 RecipeField voxelSizeField() {
   const std::string name(kVoxelSize.name);
@@ -88,6 +101,7 @@ RecipeField regionField() {
 RecipeFields solverFields() {
   const auto recorded = [](RecipeField field) { return shown(Shown::InRecipes, std::move(field)); };
   return {choiceField(kMethod, [](Recipe& r) -> auto& { return r.method; }),
+          backProjectorField(),
           shown(Shown::Always,
                 numberField(kIterations, "N", [](Recipe& r) -> auto& { return r.iterations; })),
           recorded(numberField(kBackground, "COUNTS|auto",
@@ -96,7 +110,6 @@ RecipeFields solverFields() {
           recorded(
               choiceField(kAcceleration, [](Recipe& r) -> auto& { return r.solver.acceleration; })),
           recorded(choiceField(kBoundary, [](Recipe& r) -> auto& { return r.solver.boundary; })),
-          choiceField(kBackProjector, [](Recipe& r) -> auto& { return r.solver.backProjector; }),
           recorded(switchField(kSkipSaturated,
                                [](Recipe& r) -> auto& { return r.solver.skipSaturated; })),
           numberField(kDenoiseStep, "SHARE", [](Recipe& r) -> auto& { return r.denoiseStep; }),

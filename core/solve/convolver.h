@@ -9,14 +9,16 @@
 #include <variant>
 
 #include "core/image/volume.h"
+#include "core/solve/descent_steps.h"
 #include "core/solve/steps.h"
 
 namespace limpid {
 
 using VoxelStep =
     std::variant<steps::Start, steps::Ratio, steps::Update<steps::NoPenalty>,
-                 steps::Update<GradientPenalty>, steps::CompareChanges, steps::Extrapolate,
-                 steps::Mask, steps::Load, steps::Store, steps::PlaceKernel>;
+                 steps::Update<GradientPenalty>, steps::Update<SummedPenalty>,
+                 steps::CompareChanges, steps::Extrapolate, steps::Mask, steps::Load, steps::Store,
+                 steps::PlaceKernel, steps::PenaltyGradient, steps::Descend>;
 
 /// The first `y` rows of the first `z` planes.
 struct Rows {
@@ -69,6 +71,12 @@ class Convolver {
   virtual Fraction<double> download(const Fraction<double>* sums) = 0;
 
   virtual void run(const Pass& pass) = 0;
+
+  /// From now on, back-projects with the adjoint of `kernel`, which has the extent of the one that
+  /// blurs. It takes as much memory again as that one, and the signal is lost.
+  virtual void setBackProjector(const Volume& /*kernel*/, Index3 /*centre*/) {
+    throw std::logic_error("This convolver back-projects only with its own adjoint.");
+  }
 };
 
 }  // namespace limpid

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <type_traits>
 
 #include "core/image/box.h"
 
@@ -67,6 +68,15 @@ LIMPID_INLINE float inverseRoot(float value) {
 #else
   return 1 / std::sqrt(value);
 #endif
+}
+
+/// Calls `body` with 0 to Count - 1, each as a compile-time constant.
+template <int Count, int Next = 0, class Body>
+LIMPID_INLINE void unroll(const Body& body) {
+  if constexpr (Next < Count) {
+    body(std::integral_constant<int, Next>());
+    unroll<Count, Next + 1>(body);
+  }
 }
 
 /// `Width` voxels in a row along x: one vector load on a GPU, a few vector instructions on a CPU.

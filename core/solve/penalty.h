@@ -3,6 +3,7 @@
 // Regularisers enter the update as a separable quadratic that lies above them and touches them at
 // the current point. docs/algorithms.md derives it.
 
+#include "core/solve/differences.h"
 #include "core/solve/power.h"
 #include "core/solve/settings.h"
 
@@ -15,10 +16,10 @@ struct Quadratic {
   Lanes<Width> b{};
 };
 
-/// A sum of p-norms of the gradient. In the volume that it reads, a negative voxel is one that the
-/// camera does not see, and no difference reaches across to it.
+/// What SummedPenalty does for p-norms alone, in few enough registers to share a kernel with an
+/// FFT.
 struct GradientPenalty {
-  static constexpr float kEpsilon = 0.01F;
+  static constexpr float kEpsilon = kPenaltyEpsilon;
 
   struct Power {
     float weight = 0;

@@ -51,7 +51,8 @@ std::int64_t peakBytes(const Backend& backend, const Plan& plan, const SolverSet
                        SampleType dataType, bool masked) {
   const bool biggs = settings.acceleration == Acceleration::Biggs;
   const int gridVolumes = 2 + static_cast<int>(biggs || isRegularised(settings)) +
-                          static_cast<int>(biggs) + static_cast<int>(masked);
+                          static_cast<int>(biggs) + static_cast<int>(masked) +
+                          static_cast<int>(settings.backProjector != BackProjector::Adjoint);
   const Int3 table = sensitivityLayout(plan).extent;
   const std::int64_t floats = gridVolumes * voxelCount(plan.transform.grid) +
                               (masked ? 0 : voxelCount({table.x, table.y, table.z}));

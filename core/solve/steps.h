@@ -11,6 +11,7 @@
 
 #include "core/solve/penalty.h"
 #include "core/solve/sensitivity.h"
+#include "core/solve/summed_penalty.h"
 
 namespace limpid::steps {
 
@@ -61,21 +62,42 @@ struct Data {
   }
 };
 
-/// x = v = 1 wherever the camera sees.
+/// x = v = `level` wherever the camera sees; or, given data, the nearest of their voxels.
 struct Start {
   Int3 grid;
   Sensitivity sensitivity;
   float* estimate = nullptr;
   float* probe = nullptr;
+  float level = 1;
+
+  Data data;
+  Int3 dataOrigin;  ///< On the estimate's grid.
+  float inverseScale = 1;
+  float background = 0;  ///< In units of the scale.
+  float least = 0;
 
   template <int Width>
   LIMPID_INLINE Lanes<Width> operator()(const Lanes<Width>&, Int3 at, LaneSums<Width>&) const {
     const Lanes<Width> share = sensitivity.at<Width>(at);
+    const Lanes<Width> start =
+        data.samples == nullptr
+            ? allLanes<Width>(level)
+            : eachLane<Width>([&](int i) { return nearestLight(at + Int3{i} - dataOrigin); });
     const auto marked =
-        eachLane<Width>([&](int i) { return share[i] > kLeastSensitivity ? 1 : kUnseen; });
+        eachLane<Width>([&](int i) { return share[i] > kLeastSensitivity ? start[i] : kUnseen; });
     storeLanes(marked, probe + offsetOf(at, grid));
     storeLanes(withoutMarks(marked), estimate + offsetOf(at, grid));
     return withoutMarks(marked);
+  }
+
+ private:
+  LIMPID_INLINE float nearestLight(Int3 at) const {
+    const auto within = [](int position, int length) {
+      return smaller(larger(position, 0), length - 1);
+    };
+    const float counts = data.counts<1>(
+        {within(at.x, data.width), within(at.y, data.padded.y), within(at.z, data.padded.z)})[0];
+    return counts < 0 ? level : larger(counts * inverseScale - background, least);
   }
 };
 
@@ -84,6 +106,9 @@ struct Ratio {
   Data data;
   float inverseScale = 1;
   float background = 0;  ///< In units of the scale.
+  float leastModel = kLeastModel;
+  float limit = FLT_MAX;  ///< Of the ratio's size.
+  float shift = 0;        ///< Taken from each measured voxel's ratio, for the update to add again.
 
   template <int Width>
   LIMPID_INLINE Lanes<Width> operator()(const Lanes<Width>& blurred, Int3 at,
@@ -91,11 +116,12 @@ struct Ratio {
     const Lanes<Width> counts = data.counts<Width>(at);
     return eachLane<Width>([&](int i) {
       const float observed = larger(counts[i], 0.0F) * inverseScale;
-      const float model = larger(blurred[i] + background, kLeastModel);
+      const float model = larger(blurred[i] + background, leastModel);
       const float misfit = counts[i] < 0 ? 0 : observed - model;
       sums.numerator[i] += misfit * misfit;
       sums.denominator[i] += observed * observed;
-      return observed / model;
+      const float ratio = observed / (model == 0 ? FLT_EPSILON : model);
+      return counts[i] < 0 ? 0 : smaller(larger(ratio, -limit), limit) - shift;
     });
   }
 };
@@ -112,6 +138,7 @@ struct Update {
   float* nextProbe = nullptr;
   float* estimate = nullptr;
   float momentum = 0;
+  float shift = 0;
   Penalty penalty;
 
   template <int Width>
@@ -122,7 +149,7 @@ struct Update {
     const Lanes<Width> previous =
         estimate != nullptr ? loadLanes<Width>(estimate + offset) : Lanes<Width>{};
     const Lanes<Width> light =
-        eachLane<Width>([&](int i) { return point[i] * larger(correction[i], 0.0F); });
+        eachLane<Width>([&](int i) { return point[i] * larger(correction[i] + shift, 0.0F); });
     const Lanes<Width> solved = solve(light, at);
     const Lanes<Width> next = eachLane<Width>(
         [&](int i) { return both(point[i] >= 0, solved[i] > kLeastEstimate) ? solved[i] : 0; });
@@ -137,6 +164,19 @@ struct Update {
   }
 
  private:
+  template <int Width>
+  LIMPID_INLINE Quadratic<Width> boundAt(Int3 at) const {
+    if constexpr (std::is_same_v<Penalty, SummedPenalty>) {
+      const Lanes<Width> point = loadLanes<Width>(probe + offsetOf(at, grid));
+      const PenaltySlope<Width> slope = penalty.template slope<Width>(probe, grid, at);
+      return {slope.curvature, eachLane<Width>([&](int i) {
+                return slope.gradient[i] - slope.curvature[i] * point[i];
+              })};
+    } else {
+      return penalty.template bound<Width>(probe, grid, at);
+    }
+  }
+
   /// The positive root of A x^2 + (s + B) x - e = 0.
   template <int Width>
   LIMPID_INLINE Lanes<Width> solve(const Lanes<Width>& light, Int3 at) const {
@@ -144,7 +184,7 @@ struct Update {
     if constexpr (std::is_same_v<Penalty, NoPenalty>) {
       return eachLane<Width>([&](int i) { return light[i] / share[i]; });
     } else {
-      const Quadratic<Width> bound = penalty.template bound<Width>(probe, grid, at);
+      const Quadratic<Width> bound = boundAt<Width>(at);
       return eachLane<Width>([&](int i) {
         // Dividing through keeps b * b finite whatever the weight.
         const float unit = 1 / (bound.a[i] + share[i]);

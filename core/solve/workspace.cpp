@@ -17,9 +17,9 @@ Rows rowsOf(Index3 extent) {
   return {static_cast<int>(extent.y), static_cast<int>(extent.z)};
 }
 
-/// A PSF larger than a periodic stack wraps around it, and onto itself.
-std::unique_ptr<Convolver> makeConvolver(const Backend& backend, const Plan& plan,
-                                         const Volume& psf) {
+/// Calls `use(kernel, centre)`. A PSF larger than a periodic stack wraps around it, and onto
+/// itself.
+auto withKernelOnGrid(const Plan& plan, const Volume& psf, const auto& use) {
   const Index3 grid = plan.transform.grid;
   Index3 extent;
   Index3 centre;
@@ -28,40 +28,14 @@ std::unique_ptr<Convolver> makeConvolver(const Backend& backend, const Plan& pla
     centre[axis] = (plan.psf[axis] / 2 + plan.estimateOrigin()[axis]) % grid[axis];
   }
   if (extent == plan.psf) {
-    return backend.makeConvolver(plan.transform, psf, centre);
+    return use(psf, centre);
   }
   Volume folded(extent);
   std::ranges::fill(folded.voxels(), 0.0F);
   forEachIndex(plan.psf, [&](Index3 at) {
     folded[{at.x % grid.x, at.y % grid.y, at.z % grid.z}] += psf[at];
   });
-  return backend.makeConvolver(plan.transform, folded, centre);
-}
-
-GradientPenalty makePenalty(const SolverSettings& settings, const VoxelSize& voxelSize,
-                            const Plan& plan) {
-  // A side that nobody stated is taken to be as fine as the finest one.
-  double finest = std::numeric_limits<double>::max();
-  for (const int axis : kAxes) {
-    finest = std::min(finest, voxelSize[axis].value_or(finest));
-  }
-  GradientPenalty penalty;
-  for (const int axis : kAxes) {
-    const bool flat = plan.boundary == Boundary::Open && plan.transform.grid[axis] == 1;
-    penalty.axisWeights[axis] = flat ? 0 : std::pow(finest / voxelSize[axis].value_or(finest), 2);
-  }
-  if (settings.regularisers.size() > kMostRegularisers) {
-    throw std::logic_error("The settings were not validated.");
-  }
-  for (const PNorm& term : settings.regularisers) {
-    if (term.p == 1) {
-      penalty.totalVariation += term.weight;
-    } else if (term.weight > 0) {
-      penalty.powers[penalty.powerCount++] = {.weight = static_cast<float>(term.weight),
-                                              .exponent = static_cast<float>(term.p / 2 - 1)};
-    }
-  }
-  return penalty;
+  return use(folded, centre);
 }
 
 /// The momentum with which iteration `k` leaves x. It needs no sum over the volume, so a region
@@ -75,7 +49,10 @@ float momentumAt(int k) {
 Workspace::Workspace(const Backend& backend, const Plan& plan, const Volume& psf)
     : plan_(plan),
       psf_(toFloat(psf)),
-      convolver_(makeConvolver(backend, plan, psf_)),
+      convolver_(withKernelOnGrid(plan, psf_,
+                                  [&](const Volume& kernel, Index3 centre) {
+                                    return backend.makeConvolver(plan.transform, kernel, centre);
+                                  })),
       estimate_(allocateGrid()),
       probe_(allocateGrid()),
       misfit_(convolver_->allocate(sizeof(Fraction<double>))),
@@ -89,6 +66,15 @@ void Workspace::keepIf(bool needed, Buffer& buffer) {
   if (needed != static_cast<bool>(buffer)) {
     buffer = needed ? allocateGrid() : Buffer();
   }
+}
+
+void Workspace::setBackProjector(const Volume& kernel) {
+  withKernelOnGrid(plan_, kernel, [&](const Volume& laid, Index3 centre) {
+    convolver_->setBackProjector(laid, centre);
+  });
+  Volume one({1, 1, 1});
+  one[{}] = 1;
+  unitSensitivity_ = convolver_->upload(one, 1);
 }
 
 void Workspace::setData(const Volume& data) {
@@ -127,24 +113,45 @@ void Workspace::prepareSensitivity(bool masked) {
 void Workspace::restart(const SolverSettings& settings, const Levels& levels,
                         const VoxelSize& voxelSize) {
   settings_ = settings;
+  if (matched() == static_cast<bool>(unitSensitivity_)) {
+    throw std::logic_error("The workspace has another back projector than the settings.");
+  }
+  settings_.acceleration = matched() ? settings.acceleration : Acceleration::None;
   levels_ = levels;
   iteration_ = 0;
-  penalty_ = makePenalty(settings, voxelSize, plan_);
+  penalty_ = quickestPenalty(settings.regularisers, voxelSize, plan_);
   data_.ceiling = settings.skipSaturated && levels.saturation
                       ? static_cast<float>(*levels.saturation)
                       : std::numeric_limits<float>::infinity();
 
-  const bool biggs = settings.acceleration == Acceleration::Biggs;
+  const bool biggs = settings_.acceleration == Acceleration::Biggs;
   keepIf(biggs, lastChange_);
   keepIf(biggs || isRegularised(settings), spareProbe_);
-  prepareSensitivity(levels.masked(settings.skipSaturated));
+  prepareSensitivity(matched() && levels.masked(settings.skipSaturated));
+  start();
+}
 
+void Workspace::start() {
+  constexpr float kLeastStart = 1e-3F;  // A voxel that starts at zero stays there.
+  steps::Start step{
+      .grid = grid(),
+      .sensitivity = sensitivity_,
+      .estimate = estimate_.get(),
+      .level = static_cast<float>(settings_.startLevel.value_or(levels_.scale) / levels_.scale),
+      .dataOrigin = toInt3(plan_.estimateOrigin()),
+      .inverseScale = static_cast<float>(1 / levels_.scale),
+      .background = static_cast<float>(levels_.background / levels_.scale),
+      .least = matched() ? 0 : kLeastStart};
+  if (settings_.startFromData || !matched()) {
+    step.data = data_;
+    step.data.ceiling = std::numeric_limits<float>::infinity();
+  }
   // Both probes need their unseen marks, which later passes do not reach.
   for (const Buffer* probe : {&spareProbe_, &probe_}) {
     if (*probe) {
-      convolver_->run({.step = steps::Start{grid(), sensitivity_, estimate_.get(), probe->get()},
-                       .rows = rowsOf(plan_.transform.grid),
-                       .feedsNextPass = probe == &probe_});
+      step.probe = probe->get();
+      convolver_->run(
+          {.step = step, .rows = rowsOf(plan_.transform.grid), .feedsNextPass = probe == &probe_});
     }
   }
 }
@@ -153,7 +160,10 @@ double Workspace::iterate() {
   auto* misfit = misfit_.get<Fraction<double>>();
   const steps::Ratio ratio{.data = data_,
                            .inverseScale = static_cast<float>(1 / levels_.scale),
-                           .background = static_cast<float>(levels_.background / levels_.scale)};
+                           .background = static_cast<float>(levels_.background / levels_.scale),
+                           .leastModel = settings_.ratioLimit ? -FLT_MAX : steps::kLeastModel,
+                           .limit = static_cast<float>(settings_.ratioLimit.value_or(FLT_MAX)),
+                           .shift = matched() ? 0.0F : 1.0F};
   convolver_->run(
       {.input = Input::Blurred, .step = ratio, .rows = rowsOf(plan_.data), .sums = misfit});
 
@@ -173,24 +183,24 @@ double Workspace::iterate() {
 }
 
 void Workspace::update(float* estimate, float momentum, bool feedsNextPass) {
-  const auto run = [&]<class Penalty>(const Penalty& penalty) {
-    const steps::Update<Penalty> step{.grid = grid(),
-                                      .sensitivity = sensitivity_,
-                                      .probe = probe_.get(),
-                                      .nextProbe = spareProbe_ ? spareProbe_.get() : probe_.get(),
-                                      .estimate = estimate,
-                                      .momentum = momentum,
-                                      .penalty = penalty};
+  // Another back projector's sensitivity changes sign around the faces, so it cannot be divided by.
+  // What was not measured is instead taken to agree with the model, with a ratio of 1.
+  const Sensitivity unit{.table = unitSensitivity_.get(), .extent = {1, 1, 1}};
+  const auto run = [&]<class Chosen>(const Chosen& penalty) {
+    const steps::Update<Chosen> step{.grid = grid(),
+                                     .sensitivity = matched() ? sensitivity_ : unit,
+                                     .probe = probe_.get(),
+                                     .nextProbe = spareProbe_ ? spareProbe_.get() : probe_.get(),
+                                     .estimate = estimate,
+                                     .momentum = momentum,
+                                     .shift = matched() ? 0.0F : 1.0F,
+                                     .penalty = penalty};
     convolver_->run({.input = Input::BackProjected,
                      .step = step,
                      .rows = rowsOf(plan_.estimateExtent()),
                      .feedsNextPass = feedsNextPass});
   };
-  if (isRegularised(settings_)) {
-    run(penalty_);
-  } else {
-    run(steps::NoPenalty());
-  }
+  std::visit(run, penalty_);
   if (spareProbe_) {
     std::swap(probe_, spareProbe_);
   }

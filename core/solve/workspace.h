@@ -4,40 +4,43 @@
 
 #include "core/solve/convolver.h"
 #include "core/solve/levels.h"
+#include "core/solve/make_penalty.h"
 #include "core/solve/plan.h"
+#include "core/solve/solver.h"
 
 namespace limpid {
 
 /// Richardson-Lucy on one grid with one PSF, written once for every device. It is reused from one
-/// preview or time point to the next. Positions are in the data's coordinates.
-class Workspace {
+/// preview or time point to the next.
+class Workspace final : public Solver {
  public:
   /// `psf` is of unit sum and centred at index n / 2.
   Workspace(const Backend& backend, const Plan& plan, const Volume& psf);
 
   const Plan& plan() const { return plan_; }
 
+  /// For settings with another back projector than the adjoint: the kernel whose adjoint it is, of
+  /// the PSF's extent. There is no way back to the PSF's own.
+  void setBackProjector(const Volume& kernel);
+
   void setData(const Volume& data);
 
   /// Goes back to iteration 0. The voxel size only matters to regularisers.
   void restart(const SolverSettings& settings, const Levels& levels, const VoxelSize& voxelSize);
 
-  /// Returns the misfit that the iteration started from: |y - (Hv + b)| / |y|.
-  double iterate();
-  int iteration() const { return iteration_; }
-
-  /// x, in counts.
-  void estimate(Index3 origin, Volume& part);
-
-  /// Hx, in counts.
-  void blurredEstimate(Index3 origin, Volume& part);
+  double iterate() override;
+  int iteration() const override { return iteration_; }
+  void estimate(Index3 origin, Volume& part) override;
+  void blurredEstimate(Index3 origin, Volume& part) override;
 
  private:
   Int3 grid() const { return toInt3(plan_.transform.grid); }
+  bool matched() const { return settings_.backProjector == BackProjector::Adjoint; }
   float countsPerUnit() const;
   Buffer allocateGrid();
   void keepIf(bool needed, Buffer& buffer);
   void prepareSensitivity(bool masked);
+  void start();
   void update(float* estimate, float momentum, bool feedsNextPass);
   void updateWithBiggsAndrews();
 
@@ -47,6 +50,7 @@ class Workspace {
 
   Buffer samples_;
   Buffer sensitivityValues_;
+  Buffer unitSensitivity_;
   Buffer estimate_;
   Buffer probe_;
   Buffer spareProbe_;
@@ -57,7 +61,7 @@ class Workspace {
   steps::Data data_;
   Sensitivity sensitivity_;
   bool sensitivityIsMasked_ = false;
-  GradientPenalty penalty_;
+  Penalty penalty_;
   SolverSettings settings_;
   Levels levels_;
   int iteration_ = 0;

@@ -35,15 +35,6 @@ LIMPID_INLINE Complex conjugate(Complex a) {
   return {a.re, -a.im};
 }
 
-/// Calls `body` with 0 to Count - 1, each as a compile-time constant.
-template <int Count, int Next = 0, class Body>
-LIMPID_INLINE void unroll(const Body& body) {
-  if constexpr (Next < Count) {
-    body(std::integral_constant<int, Next>());
-    unroll<Count, Next + 1>(body);
-  }
-}
-
 /// cos(2 pi part / whole), which the standard library cannot give at compile time.
 constexpr float cosineOfTurn(int part, int whole) {
   const double angle = 2 * std::numbers::pi * (part % whole) / whole;

@@ -18,6 +18,10 @@ class FusedConvolver final : public CudaConvolver, private fused::Launcher {
     pipeline_.run(pass);
   }
 
+  void setBackProjector(const Volume& kernel, Index3 centre) override {
+    pipeline_.setBackProjector(kernel, centre);
+  }
+
  private:
   void launch(const fused::RowJob& job) override { launchFused(job, stream().get()); }
   void launch(const fused::ColumnJob& job) override { launchFused(job, stream().get()); }

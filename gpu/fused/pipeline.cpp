@@ -25,24 +25,35 @@ bool fuse(const VoxelStep& step, RowJob& job) {
 
 Pipeline::Pipeline(Convolver& memory, Launcher& launcher, Index3 grid, const Volume& kernel,
                    Index3 centre)
-    : launcher_(launcher),
+    : memory_(memory),
+      launcher_(launcher),
       grid_(toInt3(grid)),
       kernelPlanes_(static_cast<int>(kernel.extent().z)),
       kernelCentre_(static_cast<int>(centre.z)),
-      spectrum_(memory.allocate(voxelCount(grid) * 4)),
-      kernel_(memory.allocate(grid.x * grid.y * kernelPlanes_ * 4)) {
+      spectrum_(memory.allocate(voxelCount(grid) * 4)) {
   for (const int axis : kAxes) {
     const Volume table = twiddleTable(grid, axis);
     twiddles_[axis] = memory.upload(table, table.extent().x);
   }
-  const Buffer taps = memory.upload(kernel, kernel.extent().x);
+  kernel_ = transformPlanes(kernel, centre);
+}
+
+void Pipeline::setBackProjector(const Volume& kernel, Index3 centre) {
+  backKernel_ = transformPlanes(kernel, centre);
+}
+
+Buffer Pipeline::transformPlanes(const Volume& kernel, Index3 centre) {
+  const Index3 grid{grid_.x, grid_.y, grid_.z};
+  Buffer planes = memory_.allocate(grid.x * grid.y * kernelPlanes_ * 4);
+  const Buffer taps = memory_.upload(kernel, kernel.extent().x);
   const steps::PlaceKernel place{.grid = grid_,
                                  .kernel = taps.get(),
                                  .extent = toInt3(kernel.extent()),
                                  .centre = toInt3({centre.x, centre.y, 0}),
                                  .gain = 2 / static_cast<float>(voxelCount(grid)),
                                  .gainOfWrappedX = -1};
-  runOnPlanes({.step = place, .rows = {grid_.y, kernelPlanes_}}, kernel_);
+  runOnPlanes({.step = place, .rows = {grid_.y, kernelPlanes_}}, planes);
+  return planes;
 }
 
 std::int64_t Pipeline::bytes(Index3 grid, Index3 kernelExtent) {
@@ -55,13 +66,15 @@ Lines Pipeline::lines(int axis, const Buffer& spectrum) const {
 
 void Pipeline::run(const Pass& pass) {
   if (pass.input != Pass::Input::None) {
-    launcher_.launch(DepthJob{.lines = lines(2, spectrum_),
-                              .planesIn = filledPlanes_,
-                              .planesOut = pass.rows.z,
-                              .kernel = kernel_.get<Complex>(),
-                              .kernelPlanes = kernelPlanes_,
-                              .kernelCentre = kernelCentre_,
-                              .adjoint = pass.input == Pass::Input::BackProjected});
+    const bool adjoint = pass.input == Pass::Input::BackProjected;
+    launcher_.launch(
+        DepthJob{.lines = lines(2, spectrum_),
+                 .planesIn = filledPlanes_,
+                 .planesOut = pass.rows.z,
+                 .kernel = (adjoint && backKernel_ ? backKernel_ : kernel_).get<Complex>(),
+                 .kernelPlanes = kernelPlanes_,
+                 .kernelCentre = kernelCentre_,
+                 .adjoint = adjoint});
   }
   runOnPlanes(pass, spectrum_);
   filledPlanes_ = pass.rows.z;

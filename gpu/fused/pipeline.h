@@ -29,11 +29,14 @@ class Pipeline {
   static std::int64_t bytes(Index3 grid, Index3 kernelExtent);
 
   void run(const Pass& pass);
+  void setBackProjector(const Volume& kernel, Index3 centre);
 
  private:
+  Buffer transformPlanes(const Volume& kernel, Index3 centre);
   Lines lines(int axis, const Buffer& spectrum) const;
   void runOnPlanes(const Pass& pass, const Buffer& spectrum);
 
+  Convolver& memory_;
   Launcher& launcher_;
   Int3 grid_;
   int kernelPlanes_;
@@ -42,6 +45,7 @@ class Pipeline {
   std::array<Buffer, 3> twiddles_;
   Buffer spectrum_;
   Buffer kernel_;
+  Buffer backKernel_;
 };
 
 }  // namespace limpid::fused

@@ -28,6 +28,10 @@ class HostFusedConvolver final : public HostConvolver, private Launcher {
     }
   }
 
+  void setBackProjector(const Volume& kernel, Index3 centre) override {
+    pipeline_.setBackProjector(kernel, centre);
+  }
+
  private:
   /// Calls `block(first, z, shared)` for each tile of `lines` lines in each of `planes`.
   template <class Tile>

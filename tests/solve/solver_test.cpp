@@ -211,7 +211,7 @@ class SolverTest : public QObject {
     const Volume data = makeVolume({20, 18, 9}, [](Index3) { return 110; });
     const Volume flat = makeVolume(data.extent(), [](Index3) { return 100; });
     const Volume psf = lopsidedPsf({5, 5, 5});
-    for (const PNorm term : {PNorm{0.8, 0.01}, PNorm{0.001, 1e6}, PNorm{2, 1e-30}}) {
+    for (const PNorm& term : {PNorm{0.8, 0.01}, PNorm{0.001, 1e6}, PNorm{2, 1e-30}}) {
       const SolverSettings settings{.regularisers = {term}};
       QCOMPARE_LT(relativeError(solve(*backend_, {data, psf, settings}), flat), 1e-4);
       QVERIFY(finiteAndNotNegative(solve(*backend_, {spottedStack(data.extent()), psf, settings})));

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+
+#include "core/solve/convolver.h"
+#include "core/solve/levels.h"
+#include "core/solve/plan.h"
+#include "core/solve/solver.h"
+
+namespace limpid {
+
+/// Gradient descent on the regularisers alone, in steps of one length, as in ASD-POCS. The estimate
+/// keeps the data's background, and a voxel that is not finite stays out of it as NaN.
+class Denoiser final : public Solver {
+ public:
+  /// `step` is each iteration's root-mean-square change, as a share of the data's noise. Without
+  /// regularisers it descends on total variation.
+  Denoiser(const Backend& backend, const Volume& data, const SolverSettings& settings, double step,
+           const Levels& levels, const VoxelSize& voxelSize);
+
+  static std::int64_t peakBytes(const Backend& backend, Index3 extent, Boundary boundary);
+
+  double iterate() override;
+  int iteration() const override { return iteration_; }
+  void estimate(Index3 origin, Volume& part) override;
+  void blurredEstimate(Index3 origin, Volume& part) override;
+
+ private:
+  Fraction<double> sumsOf(const VoxelStep& step);
+  void download(Index3 origin, double offset, Volume& part);
+
+  Plan plan_;
+  Levels levels_;
+  SummedPenalty penalty_;
+  double floor_ = 0;       ///< The counts that zero stands for on the device.
+  double stepLength_ = 0;  ///< Over the whole volume, in units of the scale.
+  int iteration_ = 0;
+
+  std::unique_ptr<Convolver> device_;
+  Buffer data_;
+  Buffer estimate_;
+  Buffer gradient_;
+  Buffer sums_;
+};
+
+}  // namespace limpid

@@ -1,0 +1,66 @@
+#include "core/solve/make_penalty.h"
+
+#include <algorithm>
+#include <limits>
+#include <stdexcept>
+
+namespace limpid {
+namespace {
+
+Triple<float> finenessOf(const VoxelSize& voxelSize, const Plan& plan) {
+  // A side that nobody stated is taken to be as fine as the finest one.
+  double finest = std::numeric_limits<double>::max();
+  for (const int axis : kAxes) {
+    finest = std::min(finest, voxelSize[axis].value_or(finest));
+  }
+  Triple<float> fineness;
+  for (const int axis : kAxes) {
+    const bool flat = plan.boundary == Boundary::Open && plan.transform.grid[axis] == 1;
+    fineness[axis] = flat ? 0 : finest / voxelSize[axis].value_or(finest);
+  }
+  return fineness;
+}
+
+}  // namespace
+
+SummedPenalty summedPenalty(const std::vector<Regulariser>& terms, const VoxelSize& voxelSize,
+                            const Plan& plan) {
+  if (terms.size() > kMostRegularisers) {
+    throw std::logic_error("The settings were not validated.");
+  }
+  SummedPenalty penalty{.fineness = finenessOf(voxelSize, plan)};
+  for (const Regulariser& term : terms) {
+    if (term.weight > 0) {
+      penalty.terms[penalty.termCount++] = {
+          .kind = static_cast<int>(&regulariserKind(term.kind) - regulariserKinds().data()),
+          .weight = static_cast<float>(term.weight),
+          .shape = static_cast<float>(term.p)};
+    }
+  }
+  return penalty;
+}
+
+Penalty quickestPenalty(const std::vector<Regulariser>& terms, const VoxelSize& voxelSize,
+                        const Plan& plan) {
+  const SummedPenalty summed = summedPenalty(terms, voxelSize, plan);
+  if (summed.termCount == 0) {
+    return steps::NoPenalty();
+  }
+  GradientPenalty norms;
+  for (const int axis : kAxes) {
+    norms.axisWeights[axis] = summed.fineness[axis] * summed.fineness[axis];
+  }
+  for (const SummedPenalty::Term& term : std::span(summed.terms, summed.termCount)) {
+    if (regulariserKinds()[term.kind].name != regularisers::GradientNorm::kKind.name) {
+      return summed;
+    }
+    if (term.shape == 1) {
+      norms.totalVariation += term.weight;
+    } else {
+      norms.powers[norms.powerCount++] = {.weight = term.weight, .exponent = term.shape / 2 - 1};
+    }
+  }
+  return norms;
+}
+
+}  // namespace limpid

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <variant>
+
+#include "core/solve/plan.h"
+#include "core/solve/steps.h"
+
+namespace limpid {
+
+using Penalty = std::variant<steps::NoPenalty, GradientPenalty, SummedPenalty>;
+
+SummedPenalty summedPenalty(const std::vector<Regulariser>& terms, const VoxelSize& voxelSize,
+                            const Plan& plan);
+
+/// The quickest form that holds these terms.
+Penalty quickestPenalty(const std::vector<Regulariser>& terms, const VoxelSize& voxelSize,
+                        const Plan& plan);
+
+}  // namespace limpid

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/image/volume.h"
+
+namespace limpid {
+
+/// An iteration that is under way. Positions are in the data's coordinates.
+class Solver {
+ public:
+  virtual ~Solver() = default;
+
+  /// Returns the misfit that the iteration started from: |data - model| / |data|.
+  virtual double iterate() = 0;
+  virtual int iteration() const = 0;
+
+  /// In counts.
+  virtual void estimate(Index3 origin, Volume& part) = 0;
+
+  /// What the camera would record of the estimate, less the background.
+  virtual void blurredEstimate(Index3 origin, Volume& part) = 0;
+};
+
+}  // namespace limpid
