@@ -38,9 +38,10 @@ bool isHot(const Volume& plane, Index3 at, double noise, double threshold) {
   std::array<float, 8> around{};
   std::size_t count = 0;
   forEachIndex({3, 3, 1}, [&](Index3 step) {
-    const Index3 near = at + step - Index3{1, 1, 0};
-    if (near != at && isWithin(toInt3(near).x, toInt3(plane.extent()).x) &&
-        isWithin(toInt3(near).y, toInt3(plane.extent()).y) && isMeasured(plane[near])) {
+    const auto mirrored = [&](int axis) {
+      return foldIndex(toInt3(at + step)[axis] - 1, toInt3(plane.extent())[axis], Edges::Mirror);
+    };
+    if (const Index3 near{mirrored(0), mirrored(1)}; near != at && isMeasured(plane[near])) {
       around[count++] = plane[near];
     }
   });

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <array>
-#include <string_view>
-#include <vector>
 
 #include "core/image/box.h"
 
@@ -27,11 +25,6 @@ Affine rotation(int from, int to, double degrees);
 
 /// Throws UsageError if the matrix is singular or not finite.
 Affine inverse(const Affine& map);
-
-/// One or more matrices of 3 x 4 or 4 x 4 numbers, a row or a matrix to a line. Spaces, commas,
-/// semicolons and brackets part the numbers, and # starts a comment. Throws UsageError, whose
-/// message reads well after the file's name and a colon; also for a singular matrix.
-std::vector<Affine> parseMatrices(std::string_view text);
 
 constexpr Vector3 toVector(Index3 at) {
   return {static_cast<double>(at.x), static_cast<double>(at.y), static_cast<double>(at.z)};

@@ -2,11 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
 #include <stdexcept>
 
 #include "core/base/errors.h"
-#include "core/geometry/bounds.h"
 #include "core/geometry/sampler.h"
 
 namespace limpid {
@@ -25,11 +23,6 @@ void requireExtent(const Volume& image, const Resampling& resampling) {
     throw Error(fmt::format("The transform was made for an image of {}, and this one is {}.",
                             formatExtent(resampling.input), formatExtent(image.extent())));
   }
-}
-
-bool staysInPlane(const Resampling& resampling) {
-  const Bounds bounds = boundsOf(resampling.toInput, wholeBox(resampling.output));
-  return resampling.output.z == 1 && std::abs(bounds.lowest.z) + std::abs(bounds.highest.z) < 1e-6;
 }
 
 }  // namespace
@@ -52,28 +45,6 @@ Volume resample(const Processor& processor, Part input, const Resampling& resamp
 Volume resample(const Processor& processor, const Volume& input, const Resampling& resampling) {
   requireExtent(input, resampling);
   return resample(processor, input, resampling, wholeBox(resampling.output));
-}
-
-Volume resamplePlanes(const Processor& processor, const Volume& input,
-                      std::span<const Resampling> resamplings) {
-  const Index3 extent = input.extent();
-  if (std::ssize(resamplings) != extent.z) {
-    throw UsageError(fmt::format("There are {} matrices for {} planes. Give one for each plane.",
-                                 resamplings.size(), extent.z));
-  }
-  const Resampling& first = resamplings.front();
-  Volume result({first.output.x, first.output.y, extent.z}, SampleType::Float32, first.voxelSize);
-  for (std::int64_t z = 0; z < extent.z; ++z) {
-    if (!staysInPlane(resamplings[z]) || resamplings[z].output != first.output) {
-      throw UsageError(fmt::format(
-          "Matrix {} does not keep its plane in place and at the size of the others. Its third row "
-          "must be 0 0 1 0.",
-          z + 1));
-    }
-    paste(resample(processor, crop(input, sliceOf(wholeBox(extent), 2, z)), resamplings[z]), result,
-          {0, 0, z});
-  }
-  return result;
 }
 
 struct WeightedSum::Totals {

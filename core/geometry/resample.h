@@ -3,8 +3,6 @@
 // A non-finite voxel makes NaN of the outputs that linear interpolation draws from it, and no
 // others: within 14 voxels of one, cubic interpolation gives way to linear.
 
-#include <span>
-
 #include "core/geometry/resampling.h"
 #include "core/ops/processor.h"
 
@@ -19,12 +17,8 @@ Volume resample(const Processor& processor, Part input, const Resampling& resamp
 
 Volume resample(const Processor& processor, const Volume& input, const Resampling& resampling);
 
-/// Transforms each plane as an image of its own: `resamplings` has one for each, made for the
-/// extent x, y, 1. Throws UsageError if their number is wrong or one leaves its plane.
-Volume resamplePlanes(const Processor& processor, const Volume& input,
-                      std::span<const Resampling> resamplings);
-
-/// Transformed images, weighted and added up on the device as they arrive.
+/// Transformed images, weighted and added up on the device as they arrive. It must hold them
+/// whole.
 class WeightedSum {
  public:
   enum class Kind {

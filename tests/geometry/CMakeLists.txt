@@ -1,0 +1,2 @@
+limpid_add_library(test_operations SOURCES oracle.cpp PUBLIC limpid_test_solving)
+limpid_add_test(geometry EACH_DEVICE LIBRARIES limpid_test_operations)
