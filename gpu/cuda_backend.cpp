@@ -8,6 +8,7 @@
 #include "gpu/fused/fused_convolver.h"
 #include "gpu/fused/pipeline.h"
 #include "gpu/fused/sizes.h"
+#include "gpu/ops/cuda_operations.h"
 #include "gpu/runtime.h"
 #include "limpid_gpu_export.h"
 
@@ -71,6 +72,10 @@ class CudaBackend : public Backend {
     }
     return (transform.tuned ? makeFusedConvolver : makeCufftConvolver)(device_, grid, kernel,
                                                                        centre);
+  }
+
+  std::shared_ptr<Operations> makeOperations() const override {
+    return makeCudaOperations(device_);
   }
 
   std::vector<Timing> timeBaselines(Index3 grid) const override {

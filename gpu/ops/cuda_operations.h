@@ -1,0 +1,11 @@
+#pragma once
+
+#include <memory>
+
+#include "core/solve/backend.h"
+
+namespace limpid::gpu {
+
+std::shared_ptr<Operations> makeCudaOperations(int device);
+
+}  // namespace limpid::gpu
