@@ -22,6 +22,12 @@ Json toJson(Index3 extent) {
   return {extent.x, extent.y, extent.z};
 }
 
+/// In units of one copy of the operation's output.
+double copiesOf(const OperationTiming& timing, Index3 grid, double copyOfGrid) {
+  return timing.milliseconds / copyOfGrid * static_cast<double>(voxelCount(grid)) /
+         static_cast<double>(voxelCount(timing.output));
+}
+
 void printAsJson(const Backend& backend, Index3 grid, const BenchmarkResult& result) {
   const double copy = result.baselines.front().milliseconds;
   Json json{{"device", backend.name()},
@@ -38,6 +44,11 @@ void printAsJson(const Backend& backend, Index3 grid, const BenchmarkResult& res
   for (const Timing& timing : result.baselines) {
     json["baselines"][timing.name] = {{"ms", timing.milliseconds},
                                       {"copies", timing.milliseconds / copy}};
+  }
+  for (const OperationTiming& timing : result.operations) {
+    json["operations"][timing.name] = {{"ms", timing.milliseconds},
+                                       {"copies", copiesOf(timing, grid, copy)},
+                                       {"output_xyz", toJson(timing.output)}};
   }
   std::cout << json.dump(2) << '\n';
 }
@@ -60,6 +71,11 @@ void printAsText(const Backend& backend, Index3 grid, const BenchmarkResult& res
   std::cout << fmt::format("Baselines on {}\n", formatExtent(grid));
   for (const Timing& timing : result.baselines) {
     std::cout << times(timing) << '\n';
+  }
+  std::cout << "Operations on that grid, in copies of their output\n";
+  for (const OperationTiming& timing : result.operations) {
+    std::cout << fmt::format("  {:<18}{:>10.3f}{:>8.2f}{:15}{}\n", timing.name, timing.milliseconds,
+                             copiesOf(timing, grid, copy), "", formatExtent(timing.output));
   }
 }
 
@@ -102,7 +118,7 @@ void addDevices(CLI::App& app) {
 void addBench(CLI::App& app, std::stop_token stop) {
   auto arguments = std::make_shared<BenchArguments>();
   CLI::App& command =
-      *app.add_subcommand("bench", "Time one iteration beside the device's baselines.");
+      *app.add_subcommand("bench", "Time one iteration and the other steps on a device.");
   command
       .add_option("--grid", arguments->grid,
                   "The FFT grid. Default: 512,512,128 on a GPU, 512,512,96 on the CPU.")

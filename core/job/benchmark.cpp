@@ -7,6 +7,7 @@
 #include "core/base/errors.h"
 #include "core/base/parallel.h"
 #include "core/base/timing.h"
+#include "core/job/operations_benchmark.h"
 #include "core/job/region_solver.h"
 #include "core/psf/prepare.h"
 #include "core/solve/workspace.h"
@@ -89,6 +90,7 @@ BenchmarkResult runBenchmark(const Backend& backend, Index3 grid, std::stop_toke
     }
   }
   result.baselines = backend.timeBaselines(grid);
+  result.operations = timeOperations({backend, stop}, randomStack(grid));
   return result;
 }
 

@@ -13,11 +13,16 @@ struct IterationTiming : Timing {
   double bytesPerVoxel = 0;  ///< Of the device's memory, for each voxel of the grid.
 };
 
+struct OperationTiming : Timing {
+  Index3 output;  ///< Or what is read of each volume, where nothing is written.
+};
+
 struct BenchmarkResult {
   Index3 stack;
   Index3 psf;
   std::vector<IterationTiming> iterations;
-  std::vector<Timing> baselines;  ///< The first is one copy of a float volume.
+  std::vector<Timing> baselines;            ///< The first is one copy of a float volume.
+  std::vector<OperationTiming> operations;  ///< On a float volume that fills the grid.
 };
 
 /// Times the iteration that users get on the largest random uint16 stack that `grid` holds with
