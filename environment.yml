@@ -9,6 +9,8 @@ dependencies:
   - libtiff=4.7.2
   - fftw=3.3.11
   - zlib=1.3.2
+  - libpng=1.6
+  - openssl=3
   - cli11=2.7.2
   - nlohmann_json=3.12
   - pugixml=1.15
@@ -26,3 +28,4 @@ dependencies:
   - ccache=4.14
   - clang-tools=22.1.0
   - clang-22=22.1.0
+  - ruff=0.16
