@@ -16,8 +16,10 @@ struct Arguments {
 void deconvolve(const Arguments& arguments, std::stop_token stop) {
   Console console(arguments.files.quiet);
   const Recipe recipe = arguments.recipe.recipe();
-  const std::unique_ptr<Source> source = openStack(textToPath(arguments.files.input));
-  const auto sink = createOutput(arguments.files, resultInfo(source->info(), recipe), recipe.psfs);
+  const std::unique_ptr<Source> source =
+      openStack(textToPath(arguments.files.input), recipe.reading);
+  const auto sink =
+      createOutput(arguments.files, resultInfo(source->info(), recipe), recipe.psfs, stop);
   runJob(*source, recipe, arguments.placement, *sink, console.observer(stop));
   console.finish(arguments.files.output);
 }

@@ -5,8 +5,11 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/console.h"
+#include "app/cli/options.h"
 #include "app/cli/output_file.h"
 #include "core/base/text.h"
+#include "core/io/acquisition_text.h"
+#include "core/io/own_record.h"
 
 namespace limpid::cli {
 namespace {
@@ -17,36 +20,39 @@ Json orNull(std::optional<double> value) {
   return value ? Json(*value) : Json();
 }
 
-void printAsJson(const StackInfo& info) {
+void printAsJson(const StackInfo& info, const Contents& contents) {
   const Json recipe = Json::parse(info.provenance, nullptr, false);
   Json json{{"shape_tczyx",
              {info.timePoints, info.channels, info.extent.z, info.extent.y, info.extent.x}},
-            {"dtype", sampleTypeName(info.type)},
+            {"dtype", contents.storedType},
             {"voxel_um",
              {{"x", orNull(info.voxelSize.x)},
               {"y", orNull(info.voxelSize.y)},
               {"z", orNull(info.voxelSize.z)}}},
             {"seconds_per_time_point", orNull(info.secondsPerTimePoint)},
-            {"notes", Json::array()},
-            {"recipe", recipe.is_discarded() ? Json() : recipe}};
+            {"format", contents.format},
+            {"axes", contents.axes},
+            {"names", contents.names.empty() ? Json() : Json(contents.names)},
+            {"files", contents.files.size()},
+            {"series", contents.chosenSeries},
+            {"series_names", contents.series},
+            {"levels", contents.levels}};
+  json.update(Json::parse(encodeOwnRecord(info, {})));
+  json["notes"] = Json::array();
+  json["recipe"] = recipe.is_discarded() ? Json() : recipe;
   for (const Note& note : info.notes) {
     json["notes"].push_back(note.text);
   }
   std::cout << json.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
 }
 
-void printAsText(const StackInfo& info) {
-  const auto row = [](std::string_view name, const auto& value) {
+void printAsText(const StackInfo& info, const Contents& contents) {
+  const auto row = [](std::string_view name, std::string_view value) {
     std::cout << fmt::format("{:<14}{}\n", name, value);
   };
-  row("Size (X Y Z)", formatExtent(info.extent));
-  row("Channels", info.channels);
-  row("Time points", info.timePoints);
-  if (info.secondsPerTimePoint) {
-    row("Interval", fmt::format("{:g} s", *info.secondsPerTimePoint));
+  for (const auto& [name, value] : describeStack(info, contents)) {
+    row(name, value);
   }
-  row("Type", sampleTypeName(info.type));
-  row("Voxel size", formatVoxelSize(info.voxelSize));
   for (const Note& note : info.notes) {
     row(note.warning ? "Warning" : "Note", note.text);
   }
@@ -55,33 +61,49 @@ void printAsText(const StackInfo& info) {
   }
 }
 
-void printInfo(const std::string& file, bool json) {
-  (json ? printAsJson : printAsText)(openStack(textToPath(file))->info());
-}
+struct Arguments {
+  FileArguments files;
+  RecipeArguments reading;
 
-void convert(const FileArguments& arguments, std::stop_token stop) {
-  Console console(arguments.quiet);
-  const std::unique_ptr<Source> source = openStack(textToPath(arguments.input));
+  std::unique_ptr<Source> open() const {
+    return openStack(textToPath(files.input), reading.recipe().reading);
+  }
+};
+
+void convert(const Arguments& arguments, std::stop_token stop) {
+  Console console(arguments.files.quiet);
+  const std::unique_ptr<Source> source = arguments.open();
   for (const Note& note : source->info().notes) {
     console.note(note);
   }
-  copyStack(*source, *createOutput(arguments, source->info()), console.observer(stop));
-  console.finish(arguments.output);
+  FileArguments files = arguments.files;
+  files.writing.uint16 = files.writing.uint16 || contentsOf(*source).scaled;
+  copyStack(*source, *createOutput(files, source->info(), {}, stop), console.observer(stop));
+  console.finish(files.output);
 }
 
 void addInfo(CLI::App& app) {
-  auto file = std::make_shared<std::string>();
+  auto arguments = std::make_shared<Arguments>();
   CLI::App& command =
-      *app.add_subcommand("info", "Show a stack's size, type, calibration and recipe.");
-  command.add_option("file", *file, "The stack: a TIFF file.")->required()->type_name("FILE");
+      *app.add_subcommand("info", "Show a stack's size, calibration, channels and recipe.");
+  command.add_option("file", arguments->files.input, kInputHelp)->required()->type_name("FILE");
   const CLI::Option* json = command.add_flag("--json", "Print JSON.");
-  command.callback([=] { printInfo(*file, json->as<bool>()); });
+  addFieldOptions(command, arguments->reading, fileFields(), "Files");
+  command.callback([=] {
+    const std::unique_ptr<Source> source = arguments->open();
+    (json->as<bool>() ? printAsJson : printAsText)(source->info(), contentsOf(*source));
+  });
 }
 
 void addConvert(CLI::App& app, std::stop_token stop) {
-  auto arguments = std::make_shared<FileArguments>();
+  auto arguments = std::make_shared<Arguments>();
   CLI::App& command = *app.add_subcommand("convert", "Write the same voxels in another format.");
-  addFileOptions(command, *arguments);
+  addFileOptions(command, arguments->files);
+  addFieldOptions(command, arguments->reading, fileFields(), "Files");
+  command.footer(
+      "Examples:\n"
+      "  limpid convert cells.lsm --series 2 -o cell.ome.tif --compress\n"
+      "  limpid convert planes --names 'img_{t}_{c}_{z}.tif' -o stack.tif");
   command.callback([=] { convert(*arguments, stop); });
 }
 

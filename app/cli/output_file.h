@@ -13,14 +13,20 @@ struct FileArguments {
   std::string output;
   bool overwrite = false;
   bool quiet = false;
+  Writing writing;
 };
+
+inline constexpr const char* kInputHelp =
+    "The stack: a TIFF, STK, LSM, MRC or DeltaVision file, or a folder of them.";
 
 /// The input, and the options of addOutputOptions().
 void addFileOptions(CLI::App& command, FileArguments& arguments);
 void addOutputOptions(CLI::App& command, FileArguments& arguments);
 
 /// Not even --overwrite replaces the input, or one of `otherInputs`: raw data cannot be remade.
+/// `stop` interrupts compressing and scaling.
 std::unique_ptr<Sink> createOutput(const FileArguments& arguments, const StackInfo& info,
-                                   std::vector<std::filesystem::path> otherInputs = {});
+                                   std::vector<std::filesystem::path> otherInputs = {},
+                                   std::stop_token stop = {});
 
 }  // namespace limpid::cli

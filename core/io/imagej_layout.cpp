@@ -1,5 +1,7 @@
 // ImageJ describes a stack in lines of key=value.
 
+#include <tiff.h>
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,6 +11,7 @@
 #include <sstream>
 
 #include "core/io/imagej_info.h"
+#include "core/io/own_record.h"
 #include "core/io/tiff_layout.h"
 #include "core/io/units.h"
 
@@ -21,8 +24,8 @@ class Properties {
     std::istringstream lines(description);
     for (std::string key, value, line; std::getline(lines, line);) {
       std::istringstream fields(line);
-      if (std::getline(fields, key, '=') >> value) {
-        values_[key] = value;
+      if (std::getline(std::getline(fields, key, '=') >> std::ws, value)) {
+        values_[key] = value.substr(0, value.find_last_not_of(" \t\r") + 1);
       }
     }
   }
@@ -50,12 +53,12 @@ class Properties {
   std::map<std::string, std::string> values_;
 };
 
-std::vector<PlaneAxis> pageAxes(const Properties& properties) {
+PlaneAxes pageAxes(const Properties& properties) {
   const std::string order = toLowerCase(properties.text("order", "czt"));
   if (!std::ranges::is_permutation(order, std::string_view("czt"))) {
     throw BadFile::damaged("its ImageJ metadata names an unknown order of pages");
   }
-  std::vector<PlaneAxis> axes;
+  PlaneAxes axes;
   for (const char name : order) {
     axes.push_back(name == 'c'   ? PlaneAxis{'C', properties.length("channels")}
                    : name == 'z' ? PlaneAxis{'Z', properties.length("slices")}
@@ -65,30 +68,27 @@ std::vector<PlaneAxis> pageAxes(const Properties& properties) {
 }
 
 /// ImageJ calls the pages of any stack slices, unless someone has told it otherwise.
-void noteDoubtfulAxes(const Properties& properties, TiffLayout& layout) {
+void noteDoubtfulAxes(const Properties& properties, Layout& layout) {
   const std::int64_t depth = lengthAlong(layout.axes, 'Z');
   const std::int64_t timePoints = lengthAlong(layout.axes, 'T');
   const auto doubt = [](std::int64_t count, std::string_view taken, std::string_view reason) {
-    return fmt::format(
-        "The file's {} pages were taken as {}, {}. If that is wrong, correct it in Fiji with "
-        "Image > Properties and save it again.",
-        count, taken, reason);
+    return fmt::format("The file's {} pages were taken as {}, {}.", count, taken, reason);
   };
   if (depth > 1 && timePoints == 1 && !properties.has("spacing")) {
     if (properties.has("finterval") || properties.has("fps")) {
-      layout.warn(doubt(depth, "Z planes", "but it states a frame rate and no Z spacing"));
+      layout.doubt(doubt(depth, "Z planes", "but it states a frame rate and no Z spacing"), true);
     } else if (!properties.has("hyperstack")) {
-      layout.note(doubt(depth, "Z planes", "though it states no Z spacing"));
+      layout.doubt(doubt(depth, "Z planes", "though it states no Z spacing"), false);
     }
   } else if (depth == 1 && timePoints > 1 && !properties.has("finterval")) {
-    layout.warn(doubt(timePoints, "time points", "but it states no frame interval"));
+    layout.doubt(doubt(timePoints, "time points", "but it states no frame interval"), true);
   }
 }
 
-TiffLayout arrangePages(const Properties& properties, const TiffHeader& header) {
+Layout arrangePages(const Properties& properties, const TiffHeader& header) {
   const std::int64_t present = std::ssize(header.chain.pages);
-  const std::int64_t samples = header.format.samples;
-  std::vector<PlaneAxis> axes = pageAxes(properties);
+  const std::int64_t samples = header.format().samples;
+  PlaneAxes axes = pageAxes(properties);
   std::int64_t described = planeCount(axes);
   std::int64_t images = properties.has("images") ? properties.length("images") : described;
   if (described == 1 && images <= present) {
@@ -111,7 +111,7 @@ TiffLayout arrangePages(const Properties& properties, const TiffHeader& header) 
     throw wrongPageCount(described, present);
   }
   axes.insert(axes.begin(), {'C', samples});
-  TiffLayout layout{.axes = axes, .directories = header.chain.pages};
+  Layout layout = pagesAlong(axes, header);
   noteDoubtfulAxes(properties, layout);
   return layout;
 }
@@ -122,8 +122,7 @@ bool isPrintResolution(std::optional<double> micrometres, std::string_view unit)
   return toMicrometres(1, unit) >= 1e4 && micrometres > kFinestPrinter;
 }
 
-void readVoxelSize(const Properties& properties, const TiffDirectory& directory,
-                   TiffLayout& layout) {
+void readVoxelSize(const Properties& properties, const TiffDirectory& directory, Layout& layout) {
   const std::string unit = properties.text("unit");
   const Triple<std::string> units{unit, properties.text("yunit", unit),
                                   properties.text("zunit", unit)};
@@ -143,19 +142,36 @@ void readVoxelSize(const Properties& properties, const TiffDirectory& directory,
   }
 }
 
+/// ImageJ gives the place of the origin in pixels, from the first one.
+void readOrigin(const Properties& properties, StackInfo& info) {
+  for (const int axis : kAxes) {
+    const double origin = -properties.number(fmt::format("{}origin", "xyz"[axis])).value_or(0) *
+                          info.voxelSize[axis].value_or(0);
+    info.origin[axis] = std::isnormal(origin) ? origin : 0;
+  }
+}
+
 }  // namespace
 
-std::optional<TiffLayout> imageJLayout(const TiffHeader& header) {
+std::optional<Layout> imageJLayout(const TiffHeader& header) {
   if (!header.description.starts_with("ImageJ=") && !header.description.starts_with("SCIFIO=")) {
     return std::nullopt;
   }
   const Properties properties(header.description);
-  TiffLayout layout = arrangePages(properties, header);
+  Layout layout = arrangePages(properties, header);
+  layout.contents.format = "ImageJ TIFF";
   readVoxelSize(properties, header.first, layout);
+  readOrigin(properties, layout.info);
   layout.info.secondsPerTimePoint =
       toSeconds(properties.number("finterval"), properties.text("tunit", "s"));
-  layout.info.provenance = readProvenance(header.first);
-  if (properties.has("cf")) {
+  const ImageJBlocks blocks(header.first);
+  layout.info.provenance = blocks.provenance();
+  if (properties.has("limpid")) {
+    applyOwnRecord(properties.text("limpid"), layout);
+  } else if (layout.format.samples == 1) {
+    layout.info.channelInfo = blocks.channels(layout.axes);
+  }
+  if (properties.has("cf") && !layout.files.front().scale) {
     layout.warn(
         "ImageJ shows this file's values through a calibration function, and Limpid reads them as "
         "stored. To apply it, use Image > Type > 32-bit in Fiji and save the file again.");

@@ -26,6 +26,10 @@ BadFile BadFile::unsupported(std::string_view cause) {
       cause));
 }
 
+BadFile BadFile::within(const fs::path& member) const {
+  return BadFile(fmt::format("its part {}: {}", quotePath(member.filename()), what()));
+}
+
 Error BadFile::naming(const fs::path& path) const {
   return Error(fmt::format("Cannot read {}: {}", quotePath(path), what()));
 }
@@ -37,13 +41,14 @@ InputFile::InputFile(const fs::path& path) {
       throw BadFile("the file does not exist. Check its name and folder.");
     }
     if (!fs::is_regular_file(status)) {
-      throw BadFile(fmt::format("it is a {}. Give the name of a TIFF file.",
+      throw BadFile(fmt::format("it is a {}. Give the name of a file.",
                                 fs::is_directory(status) ? "folder" : "device or pipe"));
     }
     stream_.pubsetbuf(nullptr, 0);
     if (stream_.open(path, std::ios::in | std::ios::binary) == nullptr) {
       throw std::system_error(errno, std::generic_category());
     }
+    path_ = fs::absolute(path);
     size_ = fs::file_size(path);
     modified_ = fs::last_write_time(path);
   } catch (const std::system_error& error) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
@@ -23,6 +24,9 @@ class BadFile : public std::runtime_error {
   /// For a file that may be sound but that we would misread.
   static BadFile unsupported(std::string_view cause);
 
+  /// The same, found in another file of the set.
+  BadFile within(const std::filesystem::path& member) const;
+
   Error naming(const std::filesystem::path& path) const;
 };
 
@@ -31,6 +35,7 @@ class InputFile {
  public:
   explicit InputFile(const std::filesystem::path& path);
 
+  const std::filesystem::path& path() const { return path_; }  ///< Absolute.
   std::uint64_t size() const { return size_; }
   std::filesystem::file_time_type modified() const { return modified_; }
   std::streambuf& stream() { return stream_; }
@@ -41,7 +46,11 @@ class InputFile {
   void read(std::uint64_t offset, std::span<std::byte> bytes);
   std::string read(std::uint64_t offset, std::uint64_t count);
 
+  /// The first `count` bytes, or all that there are.
+  std::string start(std::uint64_t count) { return read(0, std::min(count, size_)); }
+
  private:
+  std::filesystem::path path_;
   std::filebuf stream_;
   std::uint64_t size_ = 0;
   std::filesystem::file_time_type modified_;

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
+#include "core/io/json_metadata.h"
 #include "core/io/tiff_layout.h"
 
 namespace limpid {
@@ -13,14 +13,14 @@ namespace {
 constexpr char kUnnamed = 'Q';
 
 /// Fastest first. An axis of length one says nothing and is left out.
-std::vector<PlaneAxis> statedAxes(const nlohmann::json& description) {
+PlaneAxes statedAxes(const nlohmann::json& description) {
   const nlohmann::json& shape = description["shape"];
   const auto named = description.find("axes");
   std::string names = named != description.end() && named->is_string() ? *named : "";
   if (names.size() != shape.size()) {
     names.assign(shape.size(), kUnnamed);
   }
-  std::vector<PlaneAxis> axes;
+  PlaneAxes axes;
   for (std::size_t i = shape.size(); i-- > 0;) {
     const std::int64_t length = shape[i].is_number_integer() ? shape[i].get<std::int64_t>() : 0;
     const char name = std::toupper(static_cast<unsigned char>(names[i]));
@@ -33,7 +33,7 @@ std::vector<PlaneAxis> statedAxes(const nlohmann::json& description) {
 }
 
 /// Leaves the axes that count samples and pages.
-void removeRowsAndColumns(std::vector<PlaneAxis>& axes, const PageFormat& format) {
+void removeRowsAndColumns(PlaneAxes& axes, const PageFormat& format) {
   const auto misfit = [] {
     return BadFile(
         "its pages are not the Y and X of the array that it describes. Save it from Python with "
@@ -59,7 +59,7 @@ void removeRowsAndColumns(std::vector<PlaneAxis>& axes, const PageFormat& format
 }
 
 /// Z goes to the fastest unnamed axis, unless that is short enough to be channels.
-void guessNames(std::vector<PlaneAxis>& axes) {
+void guessNames(PlaneAxes& axes) {
   for (auto axis = axes.begin(); axis != axes.end(); ++axis) {
     if (axis->name != kUnnamed) {
       continue;
@@ -80,8 +80,8 @@ void guessNames(std::vector<PlaneAxis>& axes) {
   }
 }
 
-void nameAxes(TiffLayout& layout, const PageFormat& format) {
-  std::vector<PlaneAxis>& axes = layout.axes;
+void nameAxes(Layout& layout, const PageFormat& format) {
+  PlaneAxes& axes = layout.axes;
   if (std::ranges::count(axes, kUnnamed, &PlaneAxis::name) == 0) {
     return;
   }
@@ -91,31 +91,22 @@ void nameAxes(TiffLayout& layout, const PageFormat& format) {
     axes[0].name = 'C';
   }
   guessNames(axes);
-  std::string assumed;
-  for (const auto& [name, length] : axes) {
-    assumed.insert(0, fmt::format("{} {}, ", length,
-                                  name == 'Z'   ? "Z planes"
-                                  : name == 'C' ? "channels"
-                                                : "time points"));
-  }
-  layout.info.notes.push_back(
-      {.text = fmt::format("The file does not name its axes. They were taken as {}Y and X. If that "
-                           "is wrong, correct it in Fiji's Image > Properties.",
-                           assumed),
-       .warning = doubtful});
+  layout.doubt(fmt::format("The file does not name its axes. They were taken as {}, Y and X.",
+                           describeAxes(axes)),
+               doubtful);
 }
 
 }  // namespace
 
-std::optional<TiffLayout> numPyLayout(const TiffHeader& header) {
-  const auto description = nlohmann::json::parse(header.description, nullptr, false);
+std::optional<Layout> numPyLayout(const TiffHeader& header) {
+  const nlohmann::json description = parseMetadata(header.description);
   if (!description.contains("shape") || !description["shape"].is_array()) {
     return std::nullopt;
   }
-  TiffLayout layout{.axes = statedAxes(description), .directories = header.chain.pages};
-  removeRowsAndColumns(layout.axes, header.format);
-  const std::int64_t described = planeCount(layout.axes) / header.format.samples;
-  const std::int64_t present = std::ssize(layout.directories);
+  Layout layout = pagesAlong(statedAxes(description), header);
+  removeRowsAndColumns(layout.axes, layout.format);
+  const std::int64_t described = planeCount(layout.axes) / layout.format.samples;
+  const std::int64_t present = std::ssize(layout.pages);
   if (described == 1 && present > 1) {
     return plainLayout(header);  // Written one page at a time.
   }
@@ -123,9 +114,9 @@ std::optional<TiffLayout> numPyLayout(const TiffHeader& header) {
   if (present < described && !oneDirectory) {
     throw wrongPageCount(described, present);
   }
-  nameAxes(layout, header.format);
+  nameAxes(layout, layout.format);
   if (present > described) {
-    layout.directories.resize(described);
+    layout.pages.resize(described);
     layout.warn(
         fmt::format("The file holds several arrays. Only the first was read: {} of {} pages.",
                     described, present));

@@ -2,38 +2,81 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "core/base/text.h"
-#include "core/io/imagej_sink.h"
-#include "core/io/tiff_source.h"
+#include "core/io/layout_source.h"
+#include "core/io/tiff_sink.h"
 #include "core/io/units.h"
 #include "core/io/unread_formats.h"
 
 namespace limpid {
+namespace {
 
-std::unique_ptr<Source> openStack(const std::filesystem::path& path) {
+namespace fs = std::filesystem;
+
+std::string extensionOf(const fs::path& path) {
+  return toLowerCase(pathToText(path.extension()));
+}
+
+Layout layoutOf(const fs::path& path, Reading reading) {
+  std::error_code unknown;
+  if (fs::is_directory(path, unknown)) {
+    refuseKnownExtension(path.has_filename() ? path : path.parent_path());
+    return folderLayout(path, reading);
+  }
+  if (isPattern(path)) {
+    reading.names = pathToText(path.filename());
+    return folderLayout(fs::absolute(path).parent_path(), reading);
+  }
+  Layout layout = fileLayout(path, reading);
+  if (!reading.names.empty()) {
+    layout.warn("The pattern of names was not used: it is for folders, and this is a file.");
+  }
+  return layout;
+}
+
+}  // namespace
+
+std::unique_ptr<Source> openStack(const fs::path& path, const Reading& reading) {
   try {
-    refuseKnownExtension(path);
-    if (std::unique_ptr<Source> source = openTiff(path)) {
-      return source;
-    }
-    throw InputFile(path).size() == 0 ? BadFile("the file is empty. Copy or export it again.")
-                                      : BadFile::unsupported("it is not a TIFF file");
+    return openLayout(layoutOf(path, reading), reading, path);
   } catch (const BadFile& problem) {
     throw problem.naming(path);
   }
 }
 
-std::unique_ptr<Sink> createStack(const std::filesystem::path& path, const StackInfo& info,
-                                  IfExists ifExists) {
-  const std::filesystem::path name = textToPath(toLowerCase(pathToText(path.filename())));
-  const bool tiff = name.extension() == ".tif" || name.extension() == ".tiff";
-  if (!tiff || name.stem().extension() == ".ome") {
+std::unique_ptr<Sink> createStack(const fs::path& path, const StackInfo& info, IfExists ifExists,
+                                  Writing writing, std::stop_token stop) {
+  if (extensionOf(path) != ".tif" && extensionOf(path) != ".tiff") {
     throw UsageError(fmt::format(
-        "Cannot write {}: Limpid writes only ImageJ TIFF so far. End the name in .tif or .tiff, "
-        "without .ome.",
+        "Cannot write {}: end the name in .tif or .tiff for an ImageJ TIFF, or in .ome.tif for an "
+        "OME-TIFF.",
         quotePath(path)));
   }
-  return createImageJTiff(path, info, ifExists);
+  return createTiff(extensionOf(path.stem()) == ".ome" ? TiffKind::Ome : TiffKind::ImageJ, path,
+                    info, ifExists, writing, std::move(stop));
+}
+
+bool isPattern(const fs::path& path) {
+  std::error_code unknown;
+  return pathToText(path.filename()).find_first_of("*?{") != std::string::npos &&
+         !fs::exists(path, unknown);
+}
+
+bool hasStackExtension(const fs::path& path) {
+  static const std::set<std::string> kExtensions{".tif", ".tiff", ".btf", ".tf2", ".tf8",
+                                                 ".stk", ".lsm",  ".mrc", ".dv",  ".r3d"};
+  return kExtensions.contains(extensionOf(path));
+}
+
+fs::path stackStem(const fs::path& path) {
+  fs::path stem = (path.has_filename() ? path : path.parent_path()).filename();
+  while (hasStackExtension(stem) || extensionOf(stem) == ".ome" ||
+         extensionOf(stem) == ".companion") {
+    stem = stem.stem();
+  }
+  return stem;
 }
 
 }  // namespace limpid

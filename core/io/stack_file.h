@@ -7,15 +7,29 @@
 
 #include "core/image/stack.h"
 #include "core/io/pending_file.h"
+#include "core/io/reading.h"
+#include "core/io/writing.h"
 
 namespace limpid {
 
-/// Reads the header and no voxels. Throws Error for a file that is missing, cut off or unsupported.
-std::unique_ptr<Source> openStack(const std::filesystem::path& path);
+/// Opens a file, a folder, or the files that a pattern in the path's last part matches. Reads the
+/// headers and no voxels. Throws Error for a stack that is missing, cut off or unsupported.
+std::unique_ptr<Source> openStack(const std::filesystem::path& path, const Reading& reading = {});
 
 /// Starts a file in the format that its name asks for, under a temporary name until finish().
-/// Throws Error at once if it exists, cannot be created or would not fit on the disk.
+/// Throws Error at once if it exists, cannot be created or would not fit on the disk. Compressing
+/// and scaling happen in finish(), which `stop` interrupts.
 std::unique_ptr<Sink> createStack(const std::filesystem::path& path, const StackInfo& info,
-                                  IfExists ifExists);
+                                  IfExists ifExists, Writing writing = {},
+                                  std::stop_token stop = {});
+
+/// Whether openStack() takes the last part of `path` for a pattern of names.
+bool isPattern(const std::filesystem::path& path);
+
+/// Whether the name ends as those of the image files that we read do.
+bool hasStackExtension(const std::filesystem::path& path);
+
+/// "cell" for cell.ome.tif, and a folder's own name.
+std::filesystem::path stackStem(const std::filesystem::path& path);
 
 }  // namespace limpid

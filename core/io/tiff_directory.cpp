@@ -20,7 +20,7 @@ constexpr std::uint16_t kFirstPrivateTag = 32768;
 
 bool isTiff(InputFile& file) {
   using namespace std::string_view_literals;
-  const std::string start = file.size() >= 4 ? file.read(0, 4) : "";
+  const std::string start = file.start(4);
   return start == "II*\0"sv || start == "MM\0*"sv || start == "II+\0"sv || start == "MM\0+"sv;
 }
 
@@ -40,11 +40,12 @@ TiffDirectory TiffDirectory::first(InputFile& file) {
 }
 
 std::optional<TiffDirectory> TiffDirectory::next() const {
-  if (nextOffset_ == 0) {
-    return std::nullopt;
-  }
+  return nextOffset_ == 0 ? std::nullopt : std::optional(at(nextOffset_));
+}
+
+TiffDirectory TiffDirectory::at(std::uint64_t offset) const {
   TiffDirectory directory(*file_, bigEndian_, pointerSize_);
-  directory.readAt(nextOffset_);
+  directory.readAt(offset);
   return directory;
 }
 
@@ -95,6 +96,17 @@ std::string TiffDirectory::bytes(std::uint16_t tag) const {
     throw BadFile::damaged("a tag claims more than the limit of 1 GiB");
   }
   return file_->read(value.offset, value.size);
+}
+
+std::vector<std::uint64_t> TiffDirectory::numbers(std::uint16_t tag) const {
+  const std::string all = bytes(tag);
+  std::vector<std::uint64_t> values;
+  for (std::string_view rest = all; !rest.empty();) {
+    const std::size_t width = TIFFDataWidth(static_cast<TIFFDataType>(place(tag).type));
+    values.push_back(number(rest.substr(0, width)));
+    rest.remove_prefix(width);
+  }
+  return values;
 }
 
 std::string TiffDirectory::text(std::uint16_t tag) const {

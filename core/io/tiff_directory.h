@@ -29,26 +29,34 @@ class TiffDirectory {
   static TiffDirectory first(InputFile& file);
   std::optional<TiffDirectory> next() const;
 
+  /// Another directory of the same file.
+  TiffDirectory at(std::uint64_t offset) const;
+
+  bool bigEndian() const { return bigEndian_; }
   std::uint64_t offset() const { return offset_; }
   bool isThumbnailOrMask() const;
 
   bool has(std::uint16_t tag) const { return values_.contains(tag); }
 
-  /// These three are empty for a tag that is absent.
+  /// These four are empty for a tag that is absent.
   std::string bytes(std::uint16_t tag) const;
+  std::vector<std::uint64_t> numbers(std::uint16_t tag) const;
   std::string text(std::uint16_t tag) const;
   std::optional<double> reciprocalOfFraction(std::uint16_t tag) const;
 
   /// An unsigned number in the file's byte order.
   std::uint64_t number(std::string_view bytes) const;
 
- private:
   struct Value {
     std::uint16_t type = 0;
     std::uint64_t offset = 0;
     std::uint64_t size = 0;
   };
 
+  /// For makers' tags whose length is not what their type says. The tag must be there.
+  const Value& place(std::uint16_t tag) const { return values_.at(tag); }
+
+ private:
   TiffDirectory(InputFile& file, bool bigEndian, std::size_t pointerSize);
   void readAt(std::uint64_t offset);
   void addEntry(std::string_view entry, std::uint64_t entryOffset);

@@ -85,6 +85,15 @@ void TiffHandle::decode(std::uint32_t chunk, std::span<std::byte> bytes) {
   }
 }
 
+void TiffHandle::decode(std::string& packed, std::span<std::byte> bytes) {
+  firstError_.clear();
+  if (TIFFReadFromUserBuffer(get(), 0, packed.data(), std::ssize(packed), bytes.data(),
+                             std::ssize(bytes)) == 0 ||
+      !firstError_.empty()) {
+    fail();
+  }
+}
+
 void TiffHandle::fail() const {
   throw BadFile::damaged(firstError_.empty() ? "a page cannot be decoded" : firstError_);
 }

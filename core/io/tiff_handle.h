@@ -33,6 +33,9 @@ class TiffHandle {
   /// Fills `bytes` from a strip or tile of the current directory.
   void decode(std::uint32_t chunk, std::span<std::byte> bytes);
 
+  /// The same from `packed`, in place of the directory's own first strip.
+  void decode(std::string& packed, std::span<std::byte> bytes);
+
  private:
   [[noreturn]] void fail() const;
 

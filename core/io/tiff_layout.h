@@ -2,57 +2,43 @@
 
 // TIFF knows only pages. Each family of programs has its own way to say what they mean.
 
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "core/image/stack.h"
-#include "core/io/tiff_decoder.h"
+#include "core/io/layout.h"
 #include "core/io/tiff_directory.h"
 
 namespace limpid {
 
-inline constexpr std::int64_t kUsualMostChannels = 4;
-
 struct TiffHeader {
+  InputFile& file;
+  const Reading& reading;
   const TiffDirectory& first;
   std::string description;
   TiffChain chain;
-  PageFormat format;
+
+  /// Of the first page.
+  PageFormat format() const { return PageDecoder(file.path()).formatOf(chain.pages.front()); }
 };
 
-struct PlaneAxis {
-  char name = 'Z';  ///< 'Z', 'C' or 'T'.
-  std::int64_t length = 1;
-};
+/// Each is empty unless the file is of its kind. Of a page it need give only the directory, and of
+/// pages that lie back to back only the first.
+std::optional<Layout> stkLayout(const TiffHeader& header);
+std::optional<Layout> lsmLayout(const TiffHeader& header);
+std::optional<Layout> microManagerLayout(const TiffHeader& header);
+std::optional<Layout> omeLayout(const TiffHeader& header);
+std::optional<Layout> imageJLayout(const TiffHeader& header);
+std::optional<Layout> metaSeriesLayout(const TiffHeader& header);
+std::optional<Layout> numPyLayout(const TiffHeader& header);
 
-struct TiffLayout {
-  /// Fastest first. They count the samples of a page, then the pages. A name may occur twice.
-  std::vector<PlaneAxis> axes;
-
-  /// One for each page, or a single one behind which all pages lie back to back.
-  std::vector<std::uint64_t> directories;
-
-  /// Calibration, provenance and notes; the shape follows from the axes.
-  StackInfo info;
-
-  void note(std::string text) { info.notes.push_back({.text = std::move(text)}); }
-  void warn(std::string text) { info.notes.push_back({.text = std::move(text), .warning = true}); }
-};
-
-/// Each is empty unless the file is of its kind.
-std::optional<TiffLayout> omeLayout(const TiffHeader& header);
-std::optional<TiffLayout> imageJLayout(const TiffHeader& header);
-std::optional<TiffLayout> numPyLayout(const TiffHeader& header);
+/// All pages of the file, in their order.
+Layout pagesAlong(PlaneAxes axes, const TiffHeader& header);
 
 /// Samples are channels and pages are Z planes.
-TiffLayout plainLayout(const TiffHeader& header);
+Layout plainLayout(const TiffHeader& header);
 
-/// Throws BadFile if it is past the limit.
-std::int64_t planeCount(const std::vector<PlaneAxis>& axes);
+/// MetaMorph has one wavelength for a channel, and does not say of what.
+void noteMetaMorphWavelength(Layout& layout);
 
-std::int64_t lengthAlong(const std::vector<PlaneAxis>& axes, char name);
-std::int64_t planeIndex(const std::vector<PlaneAxis>& axes, Frame frame, std::int64_t z);
+/// Goes to the reading's level, checks every page, and fills in those that were left out.
+void locatePages(Layout& layout, const Reading& reading);
 
 BadFile wrongPageCount(std::int64_t described, std::int64_t present);
 

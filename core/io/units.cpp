@@ -1,6 +1,7 @@
 #include "core/io/units.h"
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <vector>
 
@@ -25,8 +26,7 @@ std::optional<double> convert(std::optional<double> amount, std::string_view nam
   if (!amount || unit == units.end()) {
     return std::nullopt;
   }
-  const double converted = *amount * unit->numerator / unit->denominator;
-  return std::isnormal(converted) && converted > 0 ? std::optional(converted) : std::nullopt;
+  return ifPositive(*amount * unit->numerator / unit->denominator);
 }
 
 }  // namespace
@@ -60,6 +60,18 @@ std::optional<double> toSeconds(std::optional<double> amount, std::string_view u
       {3600, 1, {"h", "hr", "hrs", "hour"}},
       {86400, 1, {"d", "day"}}};
   return convert(amount, unit, kTimes);
+}
+
+std::optional<double> toNumber(std::string_view text) {
+  double value = 0;
+  const char* const end = text.data() + text.size();
+  const auto [last, error] = std::from_chars(text.data(), end, value);
+  return error == std::errc() && last == end && std::isfinite(value) ? std::optional(value)
+                                                                     : std::nullopt;
+}
+
+std::optional<double> ifPositive(std::optional<double> amount) {
+  return amount > 0 && std::isnormal(*amount) ? amount : std::nullopt;
 }
 
 std::string toLowerCase(std::string_view text) {

@@ -10,6 +10,9 @@ namespace limpid {
 
 void refuseKnownExtension(const std::filesystem::path& path);
 
+/// For a file that has lost its extension.
+void refuseKnownSignature(InputFile& file);
+
 /// Makers' variants of TIFF whose pages are not simply Z planes.
 void refuseMakersTiff(const TiffDirectory& first);
 

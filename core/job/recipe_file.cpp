@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cctype>
 #include <fstream>
 #include <iterator>
 
@@ -15,13 +13,6 @@
 
 namespace limpid {
 namespace {
-
-bool namesAStack(const std::filesystem::path& path) {
-  std::string extension = pathToText(path.extension());
-  std::ranges::transform(extension, extension.begin(),
-                         [](unsigned char letter) { return std::tolower(letter); });
-  return extension == ".tif" || extension == ".tiff";
-}
 
 std::string readCarriedRecipe(const std::filesystem::path& path) {
   std::string text = openStack(path)->info().provenance;
@@ -51,7 +42,7 @@ std::string readSavedRecipe(const std::filesystem::path& path) {
 }  // namespace
 
 Recipe loadRecipe(const std::filesystem::path& path) {
-  const std::string text = namesAStack(path) ? readCarriedRecipe(path) : readSavedRecipe(path);
+  const std::string text = hasStackExtension(path) ? readCarriedRecipe(path) : readSavedRecipe(path);
   try {
     Recipe recipe = recipeFromJson(text);
     for (std::filesystem::path& psf : recipe.psfs) {
@@ -65,7 +56,7 @@ Recipe loadRecipe(const std::filesystem::path& path) {
 
 void saveRecipe(const Recipe& recipe, const std::filesystem::path& path) {
   validate(recipe);
-  if (namesAStack(path)) {
+  if (hasStackExtension(path)) {
     throw UsageError(fmt::format("{} is an image's name. End it in .json.", quotePath(path)));
   }
   PendingFile pending(path, IfExists::Replace);

@@ -1,7 +1,7 @@
 #include <QtEndian>
 #include <random>
 
-#include "tests/io/tiff_files.h"
+#include "tests/io/format_files.h"
 
 using namespace limpid;
 using namespace limpid::test;
@@ -83,7 +83,7 @@ class BadFilesTest : public QObject {
     }
   }
 
-  void makersVariantsAreNamed() {
+  void makersTagsThatMakeNoSenseAreNamed() {
     for (const auto& [tag, format] :
          {std::pair{33629, "MetaMorph STK"}, {34412, "Zeiss LSM"}, {51123, "NDTiff"}}) {
       VERIFY_CONTAINS(refusalOf({},
@@ -169,7 +169,8 @@ class BadFilesTest : public QObject {
   /// Anything but an Error escapes and fails the test. LIMPID_MUTATIONS asks for a longer run.
   void mutatedFilesAreReadOrRefused() {
     const int trials = std::max(4000, qEnvironmentVariableIntValue("LIMPID_MUTATIONS"));
-    const std::vector<std::string> files = soundFiles(path_);
+    std::vector<std::string> files = soundFiles(path_);
+    std::ranges::copy(filesOfEveryKind(), std::back_inserter(files));
     std::mt19937 random(1);
     int refused = 0;
     for (int trial = 0; trial < trials; ++trial) {

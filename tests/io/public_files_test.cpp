@@ -1,7 +1,7 @@
 #include <cmath>
-#include <map>
 #include <nlohmann/json.hpp>
 
+#include "core/io/contents.h"
 #include "tests/io/tiff_files.h"
 #include "tests/support/shared_files.h"
 
@@ -9,21 +9,6 @@ using namespace limpid;
 using namespace limpid::test;
 
 namespace {
-
-/// The format that the refusal must name; empty for a file that must open.
-std::string unreadFormatOf(const std::string& path) {
-  const std::map<std::string, std::string> formats{{".dv", "DeltaVision"},
-                                                   {".mrc", "MRC"},
-                                                   {".stk", "MetaMorph STK"},
-                                                   {"NDTiff", "Micro-Manager NDTiff"},
-                                                   {"multifile", "multi-file OME-TIFF"}};
-  for (const auto& [part, format] : formats) {
-    if (path.find(part) != std::string::npos) {
-      return format;
-    }
-  }
-  return {};
-}
 
 double checksumOf(const Source& source) {
   const StackInfo& info = source.info();
@@ -53,41 +38,53 @@ class PublicFilesTest : public QObject {
     files_ = nlohmann::json::parse(readBytes(data_ / "manifest.json")).at("files");
   }
 
-  void matchesTheManifestOrIsRefusedByName_data() {
+  void matchesTheManifest_data() {
     QTest::addColumn<std::size_t>("index");
     for (std::size_t index = 0; index < files_.size(); ++index) {
       QTest::newRow(files_[index].at("path").get<std::string>().c_str()) << index;
     }
   }
 
-  void matchesTheManifestOrIsRefusedByName() {
+  void matchesTheManifest() {
     QFETCH(std::size_t, index);
     const nlohmann::json& file = files_[index];
     const std::string path = file.at("path");
-    if (const std::string format = unreadFormatOf(path); !format.empty()) {
-      VERIFY_CONTAINS(errorOfOpening(data_ / path), format);
-      VERIFY_CONTAINS(errorOfOpening(data_ / path), "To convert it");
-      return;
+    // The manifest describes most members of a set as they are alone.
+    const bool member =
+        path.find("multifile-Z") != std::string::npos && file.at("shape_tczyx")[2] == 1;
+    if (member) {
+      QCOMPARE(checksumOf(*openStack(data_ / path)),
+               checksumOf(*openStack(data_ / "formats/ome-companion/multifile.companion.ome")));
     }
-    const auto source = openStack(data_ / path);
+    const auto source = openStack(data_ / path, {.plain = member});
     const StackInfo& info = source->info();
     const nlohmann::json shape{info.timePoints, info.channels, info.extent.z, info.extent.y,
                                info.extent.x};
     QCOMPARE(shape.dump(), file.at("shape_tczyx").dump());
-    QCOMPARE(std::string(sampleTypeName(info.type)), file.at("dtype").get<std::string>());
+    QCOMPARE(contentsOf(*source).storedType, file.at("dtype").get<std::string>());
     const double checksum = file.at("checksum");
     QCOMPARE_LE(std::abs(checksumOf(*source) - checksum),
                 info.type == SampleType::Float32 ? 1e-9 * std::abs(checksum) : 0);
     QCOMPARE(info.provenance, "");
 
-    // MetaSeries keeps its calibration in XML of its own, which is not read.
-    const bool calibrated = !file.at("voxel_um").is_null() && !path.ends_with("metaseries.tif");
+    const bool calibrated = !file.at("voxel_um").is_null();
     for (const int axis : kAxes) {
       const nlohmann::json size =
           calibrated ? file.at("voxel_um").at(std::string(1, "xyz"[axis])) : nullptr;
       QCOMPARE(info.voxelSize[axis].has_value(), !size.is_null());
       QVERIFY(size.is_null() || std::abs(*info.voxelSize[axis] / size.get<double>() - 1) < 1e-7);
     }
+  }
+
+  void theMicroscopeIsDescribed() {
+    const StackInfo deltaVision = openStack(data_ / "formats/dv-mrc/toxo.dv")->info();
+    QCOMPARE(deltaVision.objective, (Objective{1.35, 100, "oil"}));
+    QCOMPARE(deltaVision.channel(1).emission, 632);
+    VERIFY_CONTAINS(notesOf(deltaVision), "deconvolved already");
+    const StackInfo ome = openStack(data_ / "formats/ome/multiseries.ome.tiff")->info();
+    QCOMPARE(ome.channel(1), (ChannelInfo{.emission = 525, .excitation = 475}));
+    QCOMPARE(ome.objective, Objective());
+    QVERIFY(openStack(data_ / "formats/imagej/xyzc_16bit__spots.tif")->info().channel(1).colour);
   }
 };
 

@@ -106,8 +106,16 @@ void writeTiff(const std::filesystem::path& path, const TiffSpec& spec) {
       TIFFSetField(tiff.get(), TIFFTAG_IMAGEDESCRIPTION, spec.description.c_str());
     }
     spec.setTags(tiff.get());
+    if (std::uint64_t offset = 0; spec.reduced != nullptr) {
+      TIFFSetField(tiff.get(), TIFFTAG_SUBIFD, 1, &offset);
+    }
     writePixels(tiff.get(), spec, page);
     TIFFWriteDirectory(tiff.get());
+    if (spec.reduced != nullptr) {
+      setFormatTags(tiff.get(), *spec.reduced);
+      writePixels(tiff.get(), *spec.reduced, page);
+      TIFFWriteDirectory(tiff.get());
+    }
   }
 }
 

@@ -29,6 +29,7 @@ struct TiffSpec {
   std::string description;
   double resolution = 0;
   std::function<void(TIFF*)> setTags = [](TIFF*) {};
+  const TiffSpec* reduced = nullptr;  ///< A copy of each page, as its sub-directory.
 };
 
 /// What writeTiff() stores; `at.z` counts the samples of a page, then the pages.

@@ -6,8 +6,10 @@
 #include <random>
 
 #include "core/base/text.h"
+#include "core/image/memory_stack.h"
+#include "core/io/contents.h"
 #include "core/io/imagej_directories.h"
-#include "tests/io/tiff_files.h"
+#include "tests/io/format_files.h"
 #include "tests/support/volumes.h"
 
 using namespace limpid;
@@ -44,6 +46,19 @@ void save(const std::filesystem::path& path, const StackInfo& info,
   sink->finish(provenance);
 }
 
+/// Values rise evenly from `least` in the first voxel to `most` in the last one of the last frame.
+std::unique_ptr<MemoryStack> filled(const StackInfo& info, double least, double most) {
+  auto stack = std::make_unique<MemoryStack>(info);
+  const double last = voxelCount(info.extent) * info.frameCount() - 1;
+  Volume volume(info.extent);
+  for (std::int64_t index = 0, position = 0; index < info.frameCount(); ++index) {
+    std::ranges::generate(volume.voxels(),
+                          [&] { return std::lerp(least, most, position++ / last); });
+    stack->write(info.frameAt(index), {}, volume);
+  }
+  return stack;
+}
+
 }  // namespace
 
 class TiffWritingTest : public QObject {
@@ -52,23 +67,111 @@ class TiffWritingTest : public QObject {
  private slots:
   void everyTypeComesBackWhateverTheOrderOfWriting() {
     const ScratchFolder folder;
-    for (unsigned trial = 0; trial < 16; ++trial) {
+    for (unsigned trial = 0; trial < 32; ++trial) {
       const TiffSpec spec{.pages = 15,
                           .type = static_cast<SampleType>(trial % 8),
-                          .description = trial < 8 ? "ImageJ=1\nchannels=3\nslices=5"
-                                                   : "ImageJ=1\nslices=5\nframes=3"};
+                          .description = trial % 3 == 0 ? "ImageJ=1\nchannels=3\nslices=5"
+                                                        : "ImageJ=1\nslices=5\nframes=3"};
       writeTiff(folder / "in.tif", spec);
       const auto source = openStack(folder / "in.tif");
-      const auto path = folder / "résultat 細胞 #1.TIFF";
-      const auto sink = createStack(path, source->info(), IfExists::Replace);
+      const auto path = folder / (trial < 16 ? "résultat 細胞 #1.TIFF" : "résultat 細胞.Ome.tif");
+      const auto sink =
+          createStack(path, source->info(), IfExists::Refuse, {.compress = trial % 16 >= 8});
       copyInPieces(*source, *sink, trial);
       sink->finish(kProvenance);
       const auto result = openStack(path);
       QCOMPARE(shapeOf(result->info()), shapeOf(source->info()));
       QCOMPARE(result->info().provenance, kProvenance);
       QVERIFY(holdsStoredValues(*result, spec));
+      QCOMPARE(contentsOf(*result).format, trial < 16 ? "ImageJ TIFF" : "OME-TIFF");
       QCOMPARE(folder.fileCount(), 2);
+      std::filesystem::remove(path);
     }
+  }
+
+  void allThatIsKnownOfTheMicroscopeSurvives() {
+    const ScratchFolder folder;
+    const StackInfo given = fullyDescribedStack();
+    for (const char* name : {"a.tif", "a.ome.tif"}) {
+      copyStack(*filled(given, 0, 1), *createStack(folder / name, given, IfExists::Refuse));
+      const StackInfo info = openStack(folder / name)->info();
+      QCOMPARE(info.channelInfo, given.channelInfo);
+      QCOMPARE(info.objective, given.objective);
+      QCOMPARE(info.origin, given.origin);
+      QCOMPARE(info.voxelSize, given.voxelSize);
+      QCOMPARE(info.secondsPerTimePoint, given.secondsPerTimePoint);
+      QCOMPARE(info.provenance, given.provenance);
+      QCOMPARE(notesOf(info), "");
+    }
+  }
+
+  /// ImageJ drops our own line when it saves a file again.
+  void namesColoursAndOriginAreInImageJsOwnFieldsToo() {
+    const ScratchFolder folder;
+    const StackInfo given = fullyDescribedStack();
+    copyStack(*filled(given, 0, 1), *createStack(folder / "a.tif", given, IfExists::Refuse));
+    std::string file = readBytes(folder / "a.tif");
+    writeBytes(folder / "a.tif", file.replace(file.find("limpid="), 6, "others"));
+    const StackInfo info = openStack(folder / "a.tif")->info();
+    QCOMPARE(info.channel(0), (ChannelInfo{given.channel(0).name, given.channel(0).colour}));
+    QCOMPARE(info.origin.y, given.origin.y);
+  }
+
+  void sixteenBitsHaveOneScaleForAllFrames() {
+    const ScratchFolder folder;
+    const StackInfo info{.extent = {300, 250, 2}, .channels = 2, .timePoints = 2};
+    for (int trial = 0; trial < 4; ++trial) {
+      const auto path = folder / (trial % 2 == 0 ? "a.tif" : "a.ome.tif");
+      const double least = trial < 2 ? 0 : -500;
+      const auto given = filled(info, least, 2.5e5);
+      copyStack(*given, *createStack(path, info, IfExists::Replace, {trial >= 2, true}));
+      const auto scaled = openStack(path);
+      const auto stored = openStack(path, {.axes = "T2,Z2,C2", .plain = true});
+      QCOMPARE(stored->info().type, SampleType::UInt16);
+      const double step = (2.5e5 - least) / 65535;
+      for (std::int64_t index = 0; index < info.frameCount(); ++index) {
+        const Box box{{0, 200, 1}, {300, 50, 1}};
+        const Volume truth = readVolume(*given, info.frameAt(index), box);
+        const Volume values = readVolume(*scaled, info.frameAt(index), box);
+        const Volume counts = readVolume(*stored, info.frameAt(index), box);
+        double worst = 0;
+        forEachIndex(box.extent, [&](Index3 at) {
+          worst = std::max({worst, std::abs(values.valueAt(at) - truth[at]),
+                            std::abs(least + step * counts.valueAt(at) - truth[at])});
+        });
+        QCOMPARE_LE(worst, 0.51 * step);
+      }
+    }
+    QCOMPARE(folder.fileCount(), 2);
+  }
+
+  void sixteenBitsKeepWholeNumbersAndRefuseWhatIsNone() {
+    const ScratchFolder folder;
+    const auto saveAs16 = [&](float value) {
+      Volume volume({1, 1, 1});
+      volume[{}] = value;
+      const MemoryStack stack(std::move(volume));
+      copyStack(stack,
+                *createStack(folder / "a.tif", stack.info(), IfExists::Replace, {.uint16 = true}));
+      return readVolume(*openStack(folder / "a.tif"), {}, wholeBox({1, 1, 1}));
+    };
+    for (const float value : {0, 300}) {
+      QCOMPARE(saveAs16(value).voxels<std::uint16_t>()[0], value);
+    }
+    QCOMPARE(saveAs16(1e-30F).valueAt({}), 1e-30F);
+    VERIFY_CONTAINS(errorOf([&] { saveAs16(NAN); }), "not numbers");
+  }
+
+  void packingCanBeStopped() {
+    const ScratchFolder folder;
+    std::stop_source stop;
+    auto sink = createStack(folder / "a.tif", {.extent = {4, 4, 2}}, IfExists::Refuse,
+                            {.compress = true}, stop.get_token());
+    sink->write({}, {}, randomVolume({4, 4, 2}, 1));
+    stop.request_stop();
+    QVERIFY_THROWS_EXCEPTION(Cancelled, sink->finish(""));
+    sink.reset();
+    QCOMPARE(folder.fileCount(), 0);
   }
 
   void libtiffFindsThePlanesBackToBackInImageJOrder() {
@@ -149,9 +252,24 @@ class TiffWritingTest : public QObject {
     VERIFY_CONTAINS(errorOfOpening(folder / "a.tif"), "cut off");
   }
 
+  void libtiffReadsOurBigTiff() {
+    const ScratchFolder folder;
+    const StackInfo info{.extent = {2048, 2048, 300}};
+    const TiffPlacement placement{
+        .voxels = 65536, .directories = 16, .directoryCount = 2, .bigTiff = true};
+    writeBytes(folder / "a.tif",
+               encodeTiffHeader(placement) +
+                   encodeDirectories(info, placement, {},
+                                     {{TIFFTAG_SOFTWARE, textField("Limpid, the program")}}));
+    TIFF* tiff = TIFFOpen(pathToText(folder / "a.tif").c_str(), "rc");
+    const auto close = qScopeGuard([&] { TIFFClose(tiff); });
+    QVERIFY(TIFFIsBigTIFF(tiff) && TIFFReadDirectory(tiff));
+    QCOMPARE(TIFFGetStrileOffset(tiff, 0), 65536U + 4 * 2048 * 2048);
+  }
+
   void otherFormatsAreRefusedWithTheNamesThatWork() {
     const ScratchFolder folder;
-    for (const char* name : {"a.ome.tif", "a.OME.TIFF", "a.ome.zarr", "a.png", "a"}) {
+    for (const char* name : {"a.ome", "a.ome.zarr", "a.png", "a"}) {
       QVERIFY_THROWS_EXCEPTION(UsageError, save(folder / name, {.extent = {1, 1, 1}}));
       VERIFY_CONTAINS(errorOf([&] { save(folder / name, {.extent = {1, 1, 1}}); }),
                       ".tif or .tiff");
@@ -166,6 +284,11 @@ class TiffWritingTest : public QObject {
     VERIFY_CONTAINS(refusalOf({30'000, 30'000, 4'000'000}), "it needs 12.8 PiB, and the disk has");
     VERIFY_CONTAINS(refusalOf({40'000, 40'000, 1}), "each under 4 GiB");
     VERIFY_CONTAINS(refusalOf({1, 1, 5'000'000}), "1 to 4194304 planes");
+    VERIFY_CONTAINS(errorOf([&] {
+                      createStack(folder / "a.tif", {.extent = {1024, 1024, 1024}},
+                                  IfExists::Refuse, {.compress = true});
+                    }),
+                    "End the name in .ome.tif");
     QCOMPARE(folder.fileCount(), 0);
   }
 

@@ -1,0 +1,74 @@
+#include "core/io/acquisition_text.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <array>
+#include <vector>
+
+namespace limpid {
+namespace {
+
+std::string withNumber(fmt::format_string<double> text, std::optional<double> number) {
+  return number ? fmt::format(text, +*number) : "";
+}
+
+std::string listOf(std::vector<std::string> parts) {
+  std::erase(parts, "");
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+}  // namespace
+
+std::string describeChannel(const ChannelInfo& channel) {
+  return listOf({channel.name, std::string(channel.modality ? modalityName(*channel.modality) : ""),
+                 withNumber("excitation {:g} nm", channel.excitation),
+                 withNumber("emission {:g} nm", channel.emission),
+                 withNumber("pinhole {:.4g} um in the instrument", channel.physicalPinhole),
+                 withNumber("pinhole {:.4g} um in the sample", channel.pinhole)});
+}
+
+std::string describeObjective(const Objective& objective) {
+  return listOf({withNumber("{:g}x", objective.magnification),
+                 withNumber("NA {:g}", objective.numericalAperture), objective.immersion,
+                 withNumber("immersion index {:g}", objective.immersionIndex),
+                 withNumber("sample index {:g}", objective.sampleIndex)});
+}
+
+std::string_view modalityName(Modality modality) {
+  constexpr std::array kNames{"widefield", "confocal", "spinning-disk", "two-photon",
+                              "light-sheet"};
+  return kNames.at(static_cast<std::size_t>(modality));
+}
+
+std::vector<std::pair<std::string, std::string>> describeStack(const StackInfo& info,
+                                                               const Contents& contents) {
+  std::vector<std::pair<std::string, std::string>> rows{
+      {"Format",
+       listOf({contents.format,
+               contents.files.size() > 1 ? fmt::format("{} files", contents.files.size()) : "",
+               contents.levels > 1 ? fmt::format("{} levels", contents.levels) : ""})},
+      {"Size (X Y Z)", formatExtent(info.extent)},
+      {"Channels", fmt::to_string(info.channels)},
+      {"Time points", fmt::to_string(info.timePoints)},
+      {"Interval", withNumber("{:g} s", info.secondsPerTimePoint)},
+      {"Axes in file", contents.axes},
+      {"Type", contents.storedType},
+      {"Voxel size", formatVoxelSize(info.voxelSize)},
+      {"Origin", info.origin == Vector3() ? ""
+                                          : fmt::format("{:g}, {:g}, {:g} um", info.origin.x,
+                                                        info.origin.y, info.origin.z)},
+      {"Objective", describeObjective(info.objective)}};
+  for (std::size_t index = 0; index < info.channelInfo.size(); ++index) {
+    rows.emplace_back(fmt::format("Channel {}", index + 1),
+                      describeChannel(info.channelInfo[index]));
+  }
+  for (std::size_t index = 0; contents.series.size() > 1 && index < contents.series.size();
+       ++index) {
+    rows.emplace_back(fmt::format("Series {}", index + 1), contents.series[index]);
+  }
+  std::erase_if(rows, [](const auto& row) { return row.second.empty(); });
+  return rows;
+}
+
+}  // namespace limpid

@@ -1,0 +1,23 @@
+#pragma once
+
+// What is known of a stack and its microscope, in words.
+
+#include <string>
+
+#include "core/io/contents.h"
+
+namespace limpid {
+
+/// "DAPI, confocal, excitation 405 nm, emission 461 nm". Empty if nothing is known.
+std::string describeChannel(const ChannelInfo& channel);
+
+/// "63x, NA 1.4, oil". Empty if nothing is known.
+std::string describeObjective(const Objective& objective);
+
+std::string_view modalityName(Modality modality);
+
+/// Headings and values, for all that is known but the notes and the provenance.
+std::vector<std::pair<std::string, std::string>> describeStack(const StackInfo& info,
+                                                               const Contents& contents);
+
+}  // namespace limpid

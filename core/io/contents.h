@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "core/image/stack.h"
+
+namespace limpid {
+
+/// What a file or folder offers, and how it was read.
+struct Contents {
+  std::string format;
+  std::string axes;   ///< As taken, in the form of Reading::axes.
+  std::string names;  ///< A folder's pattern, in the form of Reading::names.
+
+  /// Their names, which may be empty. There are none in a format that holds a single stack.
+  std::vector<std::string> series;
+  int chosenSeries = 1;
+  int levels = 1;
+
+  /// NumPy's name. Half floats and scaled integers are read as float32.
+  std::string storedType;
+  bool scaled = false;
+
+  std::vector<std::filesystem::path> files;  ///< Of every series.
+};
+
+/// Empty unless `source` came from openStack().
+const Contents& contentsOf(const Source& source);
+
+/// Whether `file` is one of those of `contents`, under any name.
+bool includesFile(const Contents& contents, const std::filesystem::path& file);
+
+}  // namespace limpid

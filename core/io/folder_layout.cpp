@@ -1,0 +1,281 @@
+// A folder of planes or stacks, whose names say which channel, time point and plane each one is.
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/base/text.h"
+#include "core/io/file_names.h"
+#include "core/io/member_files.h"
+#include "core/io/micromanager_summary.h"
+#include "core/io/name_guessing.h"
+#include "core/io/plane_grid.h"
+#include "core/io/stack_file.h"
+#include "core/io/units.h"
+
+namespace limpid {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kRemedy = "Give the pattern of the names (--names)";
+
+enum Field : std::size_t { Series, Time, Depth, Channel };
+
+struct Match {
+  std::string name;
+  NameFields fields;
+};
+
+std::string someOf(const std::vector<std::string>& names) {
+  constexpr std::size_t kShown = 3;
+  return fmt::format(
+      "\"{}\"{}",
+      fmt::join(names.begin(), names.begin() + std::min(kShown, names.size()), "\", \""),
+      names.size() > kShown ? " and more" : "");
+}
+
+/// Without MetaMorph's thumbnails.
+std::vector<std::string> stacksIn(const fs::path& folder) {
+  std::vector<std::string> names = fileNamesIn(folder);
+  std::erase_if(names, [](const std::string& name) {
+    return !hasStackExtension(textToPath(name)) || name.find("_thumb") != std::string::npos;
+  });
+  if (names.empty()) {
+    throw BadFile(
+        "it is a folder with no TIFF, STK, LSM, MRC or DeltaVision files. Give a file, or the "
+        "folder that holds the files itself.");
+  }
+  return names;
+}
+
+std::vector<Match> matchesOf(const std::string& pattern, const std::vector<std::string>& names) {
+  std::vector<Match> matches;
+  for (const std::string& name : names) {
+    if (const std::optional<NameFields> fields = matchName(pattern, name)) {
+      matches.push_back({name, *fields});
+    }
+  }
+  if (matches.empty()) {
+    throw BadFile(
+        fmt::format("no file matches \"{}\". The folder has {}.", pattern, someOf(names)));
+  }
+  return matches;
+}
+
+std::vector<std::string> namesOf(const std::vector<Match>& matches) {
+  std::vector<std::string> names(matches.size());
+  std::ranges::transform(matches, names.begin(), &Match::name);
+  return names;
+}
+
+Layout memberLayout(const fs::path& folder, const std::string& name, const Reading& reading) {
+  try {
+    return fileLayout(folder / textToPath(name), reading);
+  } catch (const BadFile& problem) {
+    throw problem.within(textToPath(name));
+  }
+}
+
+/// The values of a field in natural order, under their keys.
+std::map<std::string, std::string> valuesOf(const std::vector<Match>& matches, Field field) {
+  std::map<std::string, std::string> values;
+  for (const Match& match : matches) {
+    values.try_emplace(naturalKey(match.fields[field]), match.fields[field]);
+  }
+  return values;
+}
+
+PlaneGrid gridOf(const std::vector<Match>& matches, const std::string& pattern) {
+  std::vector<GridPlace> places(matches.size());
+  for (const auto& [field, part] : {std::pair{Time, &GridPlace::time},
+                                    {Depth, &GridPlace::z},
+                                    {Channel, &GridPlace::channel}}) {
+    std::map<std::string, std::int64_t> ranks;
+    for (const auto& [key, value] : valuesOf(matches, field)) {
+      ranks.emplace(key, ranks.size());
+    }
+    for (std::size_t index = 0; index < matches.size(); ++index) {
+      places[index].*part = ranks[naturalKey(matches[index].fields[field])];
+    }
+  }
+  PlaneGrid grid;
+  for (std::size_t index = 0; index < matches.size(); ++index) {
+    if (const auto [other, added] = grid.emplace(places[index], index); !added) {
+      throw BadFile(fmt::format("by the pattern \"{}\", \"{}\" and \"{}\" are the same plane. {}.",
+                                pattern, matches[other->second].name, matches[index].name,
+                                kRemedy));
+    }
+  }
+  return grid;
+}
+
+/// Leaves the files of the chosen series.
+void chooseSeries(std::vector<Match>& matches, const Reading& reading, Layout& layout) {
+  for (const auto& [key, name] : valuesOf(matches, Series)) {
+    layout.contents.series.push_back(name);
+  }
+  const std::string chosen = naturalKey(layout.contents.series[layout.chooseSeries(reading)]);
+  std::erase_if(matches,
+                [&](const Match& match) { return naturalKey(match.fields[Series]) != chosen; });
+}
+
+void warnOfGaps(const std::vector<Match>& matches, Field field, Layout& layout) {
+  std::vector<double> numbers;
+  for (const auto& [key, value] : valuesOf(matches, field)) {
+    numbers.push_back(toNumber(value).value_or(numbers.size()));
+  }
+  if (numbers.size() > 2 && !evenStep(numbers)) {
+    layout.warn(fmt::format("The numbers for {} are not evenly spaced. A file may be missing.",
+                            field == Time ? "time" : "Z"));
+  }
+}
+
+void checkAlike(const Layout& first, const Layout& other) {
+  if (other.format != first.format || formatAxes(other.axes) != formatAxes(first.axes)) {
+    const auto describe = [](const Layout& one) {
+      return fmt::format("{} has {} of {} x {} {}", quotePath(one.files.front().path.filename()),
+                         describeAxes(one.axes), one.format.width, one.format.height,
+                         sampleTypeName(one.format.type));
+    };
+    throw BadFile(fmt::format("its files are not one stack: {}, and {}. {}, or open one file.",
+                              describe(first), describe(other), kRemedy));
+  }
+}
+
+/// Joins the files in the grid's order, and takes what is known from the first.
+void joinFiles(const fs::path& folder, const std::vector<Match>& matches, const PlaneGrid& grid,
+               const PlaneAxes& named, const Reading& reading, Layout& layout) {
+  const Layout first = memberLayout(folder, matches[grid.begin()->second].name, reading);
+  layout.format = first.format;
+  layout.axes = first.axes;
+  layout.axes.insert(layout.axes.end(), named.begin(), named.end());
+  planeCount(layout.axes);
+  std::vector<Note> notes = std::exchange(layout.info, first.info).notes;
+  layout.info.notes.insert(layout.info.notes.begin(), notes.begin(), notes.end());
+  layout.info.provenance.clear();
+  layout.info.channelInfo.clear();
+  layout.doubts = first.doubts;
+  layout.contents.levels = first.contents.levels;
+  if (layout.contents.series.empty()) {
+    layout.contents.series = first.contents.series;
+    layout.contents.chosenSeries = first.contents.chosenSeries;
+  }
+  layout.files.clear();
+  std::vector<double> depths;
+  bool sameSize = true;
+  for (const auto& [place, index] : grid) {
+    const Layout member = memberLayout(folder, matches[index].name, reading);
+    checkAlike(first, member);
+    sameSize = sameSize && member.info.voxelSize == first.info.voxelSize;
+    for (Page page : member.pages) {
+      page.file += layout.files.size();
+      layout.pages.push_back(page);
+    }
+    layout.files.insert(layout.files.end(), member.files.begin(), member.files.end());
+    if (place.time == 0 && place.channel == 0 && member.focus) {
+      depths.push_back(*member.focus);
+    }
+    for (std::int64_t c = 0; place.time == 0 && place.z == 0 && c < lengthAlong(first.axes, 'C');
+         ++c) {
+      ChannelInfo& channel = layout.info.channelInfo.emplace_back(member.info.channel(c));
+      channel.name = channel.name.empty() ? matches[index].fields[Channel] : channel.name;
+    }
+  }
+  if (!sameSize) {
+    layout.warn("The files state different voxel sizes. That of the first was used.");
+  }
+  if (!layout.info.voxelSize.z && std::ssize(depths) == lengthAlong(named, 'Z')) {
+    layout.info.voxelSize.z = evenStep(depths);
+  }
+}
+
+void describeGrouping(const std::vector<std::string>& names, const std::vector<Match>& matches,
+                      const PlaneAxes& named, bool doubtful, Layout& layout) {
+  std::set<std::string> matched;
+  for (const Match& match : matches) {
+    matched.insert(match.name);
+  }
+  std::vector<std::string> others = names;
+  std::erase_if(others, [&](const std::string& name) { return matched.contains(name); });
+  std::string text = fmt::format("{} files match \"{}\". Their names were taken as {}.",
+                                 matches.size(), layout.contents.names, describeAxes(named));
+  if (!others.empty()) {
+    text += fmt::format(" {} did not match: {}.", others.size(), someOf(others));
+  }
+  layout.info.notes.insert(
+      layout.info.notes.begin(),
+      {.text = doubtful ? fmt::format("{} {} if that is wrong.", text, kRemedy) : text,
+       .warning = doubtful});
+}
+
+Layout layoutByNames(const fs::path& folder, const std::vector<std::string>& names,
+                     const GuessedPattern& guess, const Reading& reading) {
+  const std::vector<Match> all = matchesOf(guess.pattern, names);
+  Layout layout("Folder", InputFile(folder / textToPath(all.front().name)));
+  layout.contents.names = guess.pattern;
+  layout.contents.files.clear();
+  for (const Match& match : all) {
+    layout.contents.files.push_back(fs::absolute(folder) / textToPath(match.name));
+  }
+  std::vector<Match> matches = all;
+  Reading ofMembers = reading;
+  if (!all.front().fields[Series].empty()) {
+    chooseSeries(matches, reading, layout);
+    ofMembers.series.reset();
+  }
+  PlaneGrid grid = gridOf(matches, guess.pattern);
+  const PlaneAxes named = completeGrid(
+      grid, layout.info.notes,
+      fmt::format("The names were read as \"{}\". {} if that is wrong.", guess.pattern, kRemedy));
+  joinFiles(folder, matches, grid, named, ofMembers, layout);
+  warnOfGaps(matches, Time, layout);
+  warnOfGaps(matches, Depth, layout);
+  describeGrouping(names, all, named, guess.doubtful, layout);
+  readMicroManagerFolder(folder, layout);
+  return layout;
+}
+
+/// A file whose own metadata says which others belong to it.
+Layout layoutOfSet(const fs::path& folder, const std::string& name, std::vector<std::string> others,
+                   const Reading& reading) {
+  Layout layout = memberLayout(folder, name, reading);
+  std::set<std::string> members;
+  for (const fs::path& file : layout.contents.files) {
+    members.insert(pathToText(file.filename()));
+  }
+  std::erase_if(others, [&](const std::string& other) { return members.contains(other); });
+  const std::string text =
+      fmt::format("\"{}\" was read{}.", name,
+                  members.size() > 1 ? ", with the files that its metadata joins to it" : "");
+  if (others.empty()) {
+    layout.note(text);
+  } else {
+    layout.warn(fmt::format("{} {} others were not: {}.", text, others.size(), someOf(others)));
+  }
+  return layout;
+}
+
+}  // namespace
+
+Layout folderLayout(const fs::path& folder, const Reading& reading) {
+  checkPattern(reading.names);
+  const std::vector<std::string> names = stacksIn(folder);
+  const std::vector<std::string> wanted =
+      reading.names.empty() ? names : namesOf(matchesOf(reading.names, names));
+  const std::vector<std::string> alike = hasFields(reading.names) ? wanted : mostAlike(wanted);
+  const Layout first = memberLayout(folder, alike.front(), {.plain = reading.plain});
+  if (first.contents.files.size() > 1 || alike.size() == 1) {
+    return layoutOfSet(folder, alike.front(), wanted, reading);
+  }
+  if (hasFields(reading.names)) {
+    return layoutByNames(folder, names, {reading.names}, reading);
+  }
+  GuessedPattern guess = guessPattern(alike, formatAxes(first.axes));
+  guess.doubtful = guess.doubtful || alike.size() < wanted.size();
+  return layoutByNames(folder, wanted, guess, reading);
+}
+
+}  // namespace limpid

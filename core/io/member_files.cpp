@@ -1,0 +1,78 @@
+#include "core/io/member_files.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "core/base/text.h"
+#include "core/io/file_names.h"
+#include "core/io/metadata_text.h"
+#include "core/io/stack_limits.h"
+
+namespace limpid {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Sets are often written on Windows.
+fs::path relativePath(std::string name) {
+  std::ranges::replace(name, '\\', '/');
+  return textToPath(name).lexically_normal();
+}
+
+bool leadsInwards(const fs::path& path) {
+  return !path.empty() && !path.has_root_path() && *path.begin() != "..";
+}
+
+}  // namespace
+
+bool staysInFolder(std::string name) {
+  const bool hasDrive = name.size() > 1 && name[1] == ':';
+  return !hasDrive && leadsInwards(relativePath(std::move(name)));
+}
+
+fs::path memberPath(const fs::path& holder, std::string name) {
+  if (!staysInFolder(name)) {
+    throw BadFile(fmt::format(
+        "its metadata refers to \"{}\", which is outside its folder, and Limpid does not follow "
+        "that. Export the set into one folder, or read this file's plain pages (--plain).",
+        cleanText(name)));
+  }
+  return holder.parent_path() / relativePath(std::move(name));
+}
+
+void addMember(Layout& layout, const InputFile& file) {
+  constexpr std::string_view kLink = "Links in the data set lead outside its folder";
+  std::error_code unknown;
+  const fs::path target = fs::canonical(file.path(), unknown);
+  const fs::path folder = fs::canonical(layout.files.front().path.parent_path(), unknown);
+  const bool told = !layout.info.notes.empty() && layout.info.notes.back().text.starts_with(kLink);
+  if (!told && !leadsInwards(target.lexically_relative(folder))) {
+    layout.warn(fmt::format("{}, as to {}.", kLink, quotePath(target)));
+  }
+  layout.files.emplace_back(file);
+}
+
+std::vector<std::string> fileNamesIn(const fs::path& folder) {
+  std::multimap<std::string, std::string> sorted;
+  try {
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+      std::string name = pathToText(entry.path().filename());
+      if (std::error_code broken; !name.starts_with('.') && !entry.is_directory(broken)) {
+        sorted.emplace(naturalKey(name) + '\0' + name, name);
+        multiplyPlanes(1, std::ssize(sorted));
+      }
+    }
+  } catch (const fs::filesystem_error& error) {
+    throw BadFile(error.code().message() + '.');
+  }
+  std::vector<std::string> names;
+  names.reserve(sorted.size());
+  for (auto& [key, name] : sorted) {
+    names.push_back(std::move(name));
+  }
+  return names;
+}
+
+}  // namespace limpid

@@ -1,0 +1,204 @@
+#include "core/io/name_guessing.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "core/io/file_names.h"
+#include "core/io/units.h"
+
+namespace limpid {
+namespace {
+
+bool isSeparator(char letter) {
+  return std::string_view("_-. ").find(letter) != std::string_view::npos;
+}
+
+/// The numbers and runs of letters between two separators, or else one separator.
+using Word = std::vector<std::string>;
+
+std::vector<Word> wordsOf(std::string_view name) {
+  std::vector<Word> words(1);
+  while (!name.empty()) {
+    std::size_t length = numberLength(name);
+    if (isSeparator(name.front())) {
+      length = 1;
+      words.insert(words.end(), {{std::string(1, name.front())}, {}});
+    } else {
+      length = length > 0 ? length : std::min(name.find_first_of("_-. 0123456789"), name.size());
+      words.back().emplace_back(name.substr(0, length));
+    }
+    name.remove_prefix(length);
+  }
+  return words;
+}
+
+/// The name with a mark for each number, and with or without its letters. The extension stays.
+std::string skeletonOf(std::string_view name, bool withLetters) {
+  const std::vector<Word> words = wordsOf(name);
+  std::string skeleton;
+  for (const Word& word : words) {
+    skeleton += word.empty() ? "" : "|";
+    for (const std::string& token : word) {
+      if (withLetters || isSeparator(token.front()) || &word == &words.back()) {
+        skeleton += numberLength(token) > 0 ? "/" : toLowerCase(token);
+      }
+    }
+  }
+  return skeleton;
+}
+
+/// The same part of every name.
+struct Slot {
+  std::vector<std::string> values;
+  std::size_t distinct = 0;
+  bool numeric = false;
+  char field = 0;  ///< One of kFieldLetters, once it is known.
+  bool needed = false;
+};
+
+Slot slotOf(std::vector<std::string> values) {
+  std::set<std::string> distinct;
+  bool numeric = true;
+  for (const std::string& value : values) {
+    distinct.insert(toLowerCase(value));
+    numeric = numeric && !value.empty() && numberLength(value) == value.size();
+  }
+  return {std::move(values), distinct.size(), numeric};
+}
+
+/// A word is taken apart only if it has numbers and letters in the same places in every name.
+std::vector<Slot> slotsOf(const std::vector<std::string>& names) {
+  std::vector<std::vector<Word>> all(names.size());
+  std::ranges::transform(names, all.begin(), wordsOf);
+  std::vector<Slot> slots;
+  for (std::size_t index = 0; index < all.front().size(); ++index) {
+    const auto isNumber = [](const std::string& token) { return numberLength(token) > 0; };
+    const bool alike = std::ranges::all_of(all, [&](const std::vector<Word>& words) {
+      return std::ranges::equal(words[index], all.front()[index], {}, isNumber, isNumber);
+    });
+    std::vector<std::vector<std::string>> parts(alike ? all.front()[index].size() : 1,
+                                                std::vector<std::string>(names.size()));
+    for (std::size_t name = 0; name < names.size(); ++name) {
+      for (std::size_t token = 0; token < all[name][index].size(); ++token) {
+        parts[alike ? token : 0][name] += all[name][index][token];
+      }
+    }
+    std::ranges::transform(parts, std::back_inserter(slots), slotOf);
+  }
+  return slots;
+}
+
+char fieldLabelled(const std::string& label, bool filesAreStacks) {
+  static const std::map<char, std::set<std::string>> kLabels{
+      {'t', {"t", "tp", "tm", "time", "timepoint", "frame"}},
+      {'z', {"z", "slice", "plane", "zslice", "zstep"}},
+      {'c', {"c", "ch", "chn", "chan", "channel", "w", "wave", "wavelength"}},
+      {'s', {"s", "series", "pos", "position", "site", "xy", "tile", "well", "fov"}}};
+  for (const auto& [field, labels] : kLabels) {
+    if (labels.contains(label)) {
+      return field;
+    }
+  }
+  return label == "stack" && filesAreStacks ? 't' : 0;
+}
+
+void readLabels(std::vector<Slot>& slots, bool filesAreStacks) {
+  std::string label;
+  for (auto slot = slots.begin(); slot != slots.end(); ++slot) {
+    const std::string text = toLowerCase(slot->values.front());
+    if (slot->distinct > 1 && slot->numeric) {
+      const bool wavelength = slot + 1 != slots.end() && toLowerCase(slot[1].values[0]) == "nm";
+      slot->field = wavelength ? 'c' : fieldLabelled(label, filesAreStacks);
+    }
+    if (slot->distinct > 1 || !isSeparator(text.front())) {
+      label = slot->distinct == 1 ? text : "";
+    }
+  }
+}
+
+/// A part such as a time stamp is not needed if other parts tell the same names apart.
+void findNeeded(std::vector<Slot>& slots) {
+  std::multimap<std::pair<bool, std::size_t>, Slot*> byPreference;
+  for (Slot& slot : slots) {
+    byPreference.insert({{slot.field == 0, slot.distinct}, &slot});
+  }
+  std::vector<std::size_t> groups(slots.front().values.size());
+  std::size_t count = 1;
+  for (const auto& [rank, slot] : byPreference) {
+    std::map<std::pair<std::size_t, std::string>, std::size_t> finer;
+    for (std::size_t name = 0; name < groups.size(); ++name) {
+      groups[name] =
+          finer.try_emplace({groups[name], toLowerCase(slot->values[name])}, finer.size())
+              .first->second;
+    }
+    slot->needed = std::exchange(count, finer.size()) < finer.size();
+  }
+}
+
+/// Text is a channel. Numbers are, from the right, Z, time and channel. Returns whether that is
+/// doubtful.
+bool assignUnlabelled(std::vector<Slot>& slots, std::string taken) {
+  for (const Slot& slot : slots) {
+    taken += slot.needed ? slot.field : 0;
+  }
+  bool doubtful = false;
+  for (const bool numeric : {false, true}) {
+    for (auto slot = slots.rbegin(); slot != slots.rend(); ++slot) {
+      if (slot->needed && slot->field == 0 && slot->numeric == numeric) {
+        const std::string_view wishes = numeric ? "ztc" : "c";
+        const std::size_t free = wishes.find_first_not_of(taken);
+        taken += slot->field = free == std::string_view::npos ? 's' : wishes[free];
+        doubtful = doubtful || slot->field != 'z';
+      }
+    }
+  }
+  return doubtful;
+}
+
+std::string patternOf(const std::vector<Slot>& slots) {
+  std::string pattern;
+  for (const Slot& slot : slots) {
+    if (slot.needed) {
+      pattern += {'{', slot.field, '}'};
+    } else if (slot.distinct == 1) {
+      std::ranges::replace_copy_if(
+          slot.values.front(), std::back_inserter(pattern),
+          [](char letter) { return letter == '*' || letter == '{'; }, '?');
+    } else if (!pattern.ends_with('*') && !pattern.ends_with("{c}")) {
+      pattern += '*';
+    }
+  }
+  return pattern;
+}
+
+}  // namespace
+
+// Channels that go by name have skeletons of their own, each about as common as the others.
+std::vector<std::string> mostAlike(const std::vector<std::string>& names) {
+  std::map<std::string, std::size_t> counts;
+  std::size_t most = 0;
+  for (const std::string& name : names) {
+    most = std::max(most, ++counts[skeletonOf(name, true)]);
+  }
+  std::map<std::string, std::vector<std::string>> families;
+  for (const std::string& name : names) {
+    if (2 * counts[skeletonOf(name, true)] > most) {
+      families[skeletonOf(name, false)].push_back(name);
+    }
+  }
+  return std::ranges::max_element(families, {}, [](auto& one) { return one.second.size(); })
+      ->second;
+}
+
+GuessedPattern guessPattern(const std::vector<std::string>& names, std::string_view axesInFiles) {
+  const std::string taken = toLowerCase(axesInFiles);
+  std::vector<Slot> slots = slotsOf(names);
+  readLabels(slots, taken.find('z') != std::string::npos);
+  findNeeded(slots);
+  const bool doubtful = assignUnlabelled(slots, taken);
+  return {patternOf(slots), doubtful};
+}
+
+}  // namespace limpid

@@ -1,0 +1,21 @@
+#pragma once
+
+// Works out the pattern of a folder's names from what changes between them.
+
+#include <string>
+#include <vector>
+
+namespace limpid {
+
+/// The largest family of names that are built alike, in their order. There must be a name.
+std::vector<std::string> mostAlike(const std::vector<std::string>& names);
+
+struct GuessedPattern {
+  std::string pattern;
+  bool doubtful = false;  ///< Something but Z was assigned without a label such as "t" or "ch".
+};
+
+/// `names` come from mostAlike(). `axesInFiles` has those of "TZC" that each file holds already.
+GuessedPattern guessPattern(const std::vector<std::string>& names, std::string_view axesInFiles);
+
+}  // namespace limpid

@@ -1,0 +1,121 @@
+#include "core/io/own_record.h"
+
+#include "core/io/acquisition_text.h"
+#include "core/io/json_metadata.h"
+#include "core/io/metadata_text.h"
+
+namespace limpid {
+namespace {
+
+using Json = nlohmann::json;
+
+template <class Owner>
+using NumberKey = std::pair<const char*, std::optional<double> Owner::*>;
+
+constexpr std::array<NumberKey<ChannelInfo>, 4> kChannelNumbers{
+    {{"emission_nm", &ChannelInfo::emission},
+     {"excitation_nm", &ChannelInfo::excitation},
+     {"pinhole_um", &ChannelInfo::pinhole},
+     {"physical_pinhole_um", &ChannelInfo::physicalPinhole}}};
+
+constexpr std::array<NumberKey<Objective>, 4> kObjectiveNumbers{
+    {{"na", &Objective::numericalAperture},
+     {"magnification", &Objective::magnification},
+     {"immersion_index", &Objective::immersionIndex},
+     {"sample_index", &Objective::sampleIndex}}};
+
+template <class T>
+Json orNull(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+Json orNull(std::string_view text) {
+  return text.empty() ? Json() : Json(cleanText(text));
+}
+
+Json withNumbers(Json json, const auto& owner, const auto& keys) {
+  for (const auto& [key, member] : keys) {
+    json[key] = orNull(owner.*member);
+  }
+  return json;
+}
+
+void fillNumbers(const Json& json, auto& owner, const auto& keys) {
+  for (const auto& [key, member] : keys) {
+    if (!(owner.*member)) {
+      owner.*member = ifPositive(numberOf(memberOf(json, key)));
+    }
+  }
+}
+
+std::optional<Vector3> tripleOf(const Json& json) {
+  if (!json.is_array() || json.size() != 3) {
+    return std::nullopt;
+  }
+  return Vector3{numberOf(json[0]).value_or(0), numberOf(json[1]).value_or(0),
+                 numberOf(json[2]).value_or(0)};
+}
+
+void fillChannel(const Json& json, ChannelInfo& channel) {
+  fillNumbers(json, channel, kChannelNumbers);
+  if (channel.name.empty()) {
+    channel.name = textOf(memberOf(json, "name"));
+  }
+  if (const auto colour = tripleOf(memberOf(json, "colour")); colour && !channel.colour) {
+    channel.colour.emplace();
+    for (const int part : kAxes) {
+      (*channel.colour)[part] = std::clamp((*colour)[part], 0.0, 255.0);
+    }
+  }
+  for (int i = 0; i <= static_cast<int>(Modality::LightSheet) && !channel.modality; ++i) {
+    if (modalityName(Modality{i}) == textOf(memberOf(json, "modality"))) {
+      channel.modality = Modality{i};
+    }
+  }
+}
+
+}  // namespace
+
+std::string encodeOwnRecord(const StackInfo& info, const std::optional<ValueScale>& scale) {
+  Json json{{"channels", Json::array()},
+            {"origin_um", {info.origin.x, info.origin.y, info.origin.z}}};
+  json["objective"] = withNumbers({{"immersion", orNull(info.objective.immersion)}}, info.objective,
+                                  kObjectiveNumbers);
+  for (const ChannelInfo& channel : info.channelInfo) {
+    json["channels"].push_back(
+        withNumbers({{"name", orNull(channel.name)},
+                     {"colour", orNull(channel.colour)},
+                     {"modality", orNull(channel.modality ? modalityName(*channel.modality) : "")}},
+                    channel, kChannelNumbers));
+  }
+  if (scale) {
+    json["scale"] = {{"offset", scale->offset}, {"step", scale->step}};
+  }
+  return json.dump(-1, ' ', true);
+}
+
+void applyOwnRecord(std::string_view text, Layout& layout) {
+  const Json json = parseMetadata(text);
+  StackInfo& info = layout.info;
+  const Json& channels = memberOf(json, "channels");
+  if (channels.is_array() && std::ssize(channels) == lengthAlong(layout.axes, 'C')) {
+    info.channelInfo.resize(channels.size());
+    for (std::size_t i = 0; i < channels.size(); ++i) {
+      fillChannel(channels[i], info.channelInfo[i]);
+    }
+  }
+  const Json& objective = memberOf(json, "objective");
+  fillNumbers(objective, info.objective, kObjectiveNumbers);
+  if (info.objective.immersion.empty()) {
+    info.objective.immersion = cleanText(textOf(memberOf(objective, "immersion")));
+  }
+  info.origin = tripleOf(memberOf(json, "origin_um")).value_or(info.origin);
+  const Json& scale = memberOf(json, "scale");
+  if (const auto step = ifPositive(numberOf(memberOf(scale, "step")))) {
+    for (DataFile& file : layout.files) {
+      file.scale = {numberOf(memberOf(scale, "offset")).value_or(0), *step};
+    }
+  }
+}
+
+}  // namespace limpid

@@ -1,0 +1,15 @@
+#pragma once
+
+// Limpid's own line of JSON in the files that it writes, for what their formats cannot hold.
+
+#include "core/io/layout.h"
+
+namespace limpid {
+
+/// An object in ASCII, with the keys "channels", "objective", "origin_um" and perhaps "scale".
+std::string encodeOwnRecord(const StackInfo& info, const std::optional<ValueScale>& scale);
+
+/// Fills in what the layout does not know yet.
+void applyOwnRecord(std::string_view text, Layout& layout);
+
+}  // namespace limpid

@@ -1,0 +1,230 @@
+// Regions arrive in any order, so they are put in place in uncompressed planes. A stack that is to
+// be compressed or scaled gathers in a second file, and is packed from there when it is whole.
+
+#include "core/io/tiff_sink.h"
+
+#include <tiff.h>
+#include <zlib.h>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/base/parallel.h"
+#include "core/io/imagej_directories.h"
+#include "core/io/ome_xml.h"
+#include "core/io/output_file.h"
+#include "core/io/stack_limits.h"
+#include "core/io/value_range.h"
+
+namespace limpid {
+namespace {
+
+constexpr std::int64_t kMebibyte = 1 << 20;
+constexpr std::int64_t kAddressableBytes = (std::int64_t{1} << 32) - 1;
+
+/// Voxels start on a memory page. Right behind the header, writing them takes over twice as long.
+constexpr std::int64_t kPageBytes = 4096;
+
+std::int64_t planesOf(const StackInfo& info) {
+  return info.frameCount() * info.extent.z;
+}
+
+std::int64_t voxelBytes(const StackInfo& info) {
+  return info.frameCount() * info.frameBytes();
+}
+
+bool fitsFormat(const StackInfo& info) {
+  const auto within = [](std::int64_t length, std::int64_t most) {
+    return length >= 1 && length <= most;
+  };
+  const auto [width, height, depth] = info.extent;
+  return within(width, kMaxSide) && within(height, kMaxSide) &&
+         width * height * sampleBytes(info.type) <= kAddressableBytes &&
+         within(depth, kMaxPlanes) && within(info.channels, kMaxPlanes / depth) &&
+         within(info.timePoints, kMaxPlanes / depth / info.channels);
+}
+
+/// The provenance comes last, when its size is known, and so the directories follow the voxels.
+/// Where that is beyond ImageJ's reach, room is kept in front for a single directory.
+TiffPlacement place(TiffKind kind, const StackInfo& info, bool compress) {
+  const TiffPlacement behind{.voxels = kPageBytes, .directoryCount = planesOf(info)};
+  if (kind == TiffKind::Ome) {
+    return behind;
+  }
+  const std::int64_t known = std::ssize(encodeImageJDirectories(info, {}));
+  const std::int64_t room =
+      known / kPageBytes * kPageBytes +
+      std::min(4 * kMebibyte + kPageBytes * info.frameCount(), 1024 * kMebibyte);
+  // Deflate makes noise a little longer.
+  const std::int64_t most =
+      voxelBytes(info) + (compress ? voxelBytes(info) / 500 + 64 * planesOf(info) : 0);
+  return kPageBytes + most + planesOf(info) * kMaxDirectoryBytes + room <= kAddressableBytes
+             ? behind
+             : TiffPlacement{.voxels = room, .directories = kTiffHeaderBytes};
+}
+
+std::string encodeOmeDirectories(const StackInfo& info, const TiffPlacement& placement,
+                                 const std::optional<ValueScale>& scale) {
+  TiffFields each = resolutionFields(info.voxelSize, 1e4);
+  if (info.voxelSize.x && info.voxelSize.y) {
+    each[TIFFTAG_RESOLUTIONUNIT] = shortField(RESUNIT_CENTIMETER);
+  }
+  return encodeDirectories(info, placement, each,
+                           {{TIFFTAG_IMAGEDESCRIPTION, textField(encodeOmeXml(info, scale))}});
+}
+
+std::vector<std::byte> deflated(std::span<const std::byte> bytes) {
+  uLongf size = compressBound(bytes.size());
+  std::vector<std::byte> packed(size);
+  // On noisy images the slower levels gain next to nothing.
+  if (compress2(reinterpret_cast<Bytef*>(packed.data()), &size,
+                reinterpret_cast<const Bytef*>(bytes.data()), bytes.size(), Z_BEST_SPEED) != Z_OK) {
+    throw std::bad_alloc();
+  }
+  packed.resize(size);
+  return packed;
+}
+
+class TiffSink : public Sink {
+ public:
+  TiffSink(TiffKind kind, const std::filesystem::path& path, const StackInfo& info,
+           IfExists ifExists, Writing writing, std::stop_token stop)
+      : kind_(kind),
+        compress_(writing.compress),
+        stop_(std::move(stop)),
+        given_(info),
+        stored_(info),
+        file_(path, ifExists) {
+    stored_.type = writing.uint16 ? SampleType::UInt16 : info.type;
+    if (!fitsFormat(stored_)) {
+      throw file_.error(fmt::format(
+          "a TIFF file holds 1 to {} planes, each under 4 GiB and at most {} pixels on a side. "
+          "Save the stack in parts.",
+          kMaxPlanes, kMaxSide));
+    }
+    placement_ = place(kind, stored_, compress_);
+    if (compress_ && directoriesInFront()) {
+      throw file_.error(
+          "an ImageJ TIFF of 4 GiB or more cannot be compressed. End the name in .ome.tif, or do "
+          "not compress it.");
+    }
+    if (compress_ || scales()) {
+      gathered_.emplace(path, ifExists);
+    }
+    file_.requireRoom(placement_.voxels + voxelBytes(stored_) +
+                      (gathered_ ? voxelBytes(given_) : 0) +
+                      placement_.directoryCount * kMaxDirectoryBytes);
+  }
+
+  void write(Frame frame, Index3 origin, const Volume& part) override {
+    if (part.type() != given_.type || !contains(given_, frame, {origin, part.extent()})) {
+      throw std::logic_error("A region was written that does not fit the stack.");
+    }
+    if (scales() && !range_.include(part)) {
+      throw file_.error(
+          "some values are infinite or not numbers, which 16-bit integers cannot hold. Keep the "
+          "stack's own type.");
+    }
+    (gathered_ ? *gathered_ : file_)
+        .writeRegion(gathered_ ? 0 : placement_.voxels, given_, frame, origin, part);
+    writtenBytes_ += std::ssize(part.bytes());
+  }
+
+  void finish(const std::string& provenance) override {
+    if (writtenBytes_ < voxelBytes(given_)) {
+      throw std::logic_error("A stack was finished before all of it had been written.");
+    }
+    stored_.provenance = provenance;
+    const std::int64_t end = gathered_ ? pack() : placement_.voxels + voxelBytes(stored_);
+    gathered_.reset();
+    const bool inFront = directoriesInFront();
+    placement_.directories = inFront ? placement_.directories : end + end % 2;
+    const std::string directories = encode(inFront ? placement_.voxels : kAddressableBytes);
+    const std::string header = encodeTiffHeader(placement_);
+    file_.write(placement_.directories, std::as_bytes(std::span(directories)));
+    file_.write(0, std::as_bytes(std::span(header)));
+    file_.commit();
+  }
+
+ private:
+  bool scales() const { return stored_.type != given_.type; }
+  bool directoriesInFront() const { return placement_.directories == kTiffHeaderBytes; }
+
+  /// An OME-TIFF whose directories would end past `limit` becomes a BigTIFF.
+  std::string encode(std::int64_t limit) {
+    const auto encoder = kind_ == TiffKind::Ome ? encodeOmeDirectories : encodeImageJDirectories;
+    if (std::string bytes = encoder(stored_, placement_, range_.scale());
+        placement_.directories + std::ssize(bytes) <= limit) {
+      return bytes;
+    }
+    if (kind_ == TiffKind::ImageJ) {
+      throw file_.error("the record of how it was made is too long for an ImageJ TIFF.");
+    }
+    placement_.bigTiff = true;
+    return encoder(stored_, placement_, range_.scale());
+  }
+
+  /// Returns where the voxels end. Strips are small, so that regions are quick to read.
+  std::int64_t pack() {
+    constexpr std::int64_t kStripsAtOnce = 128;
+    const auto [width, height, depth] = given_.extent;
+    const std::int64_t rowBytes = width * sampleBytes(given_.type);
+    const std::int64_t rows = placement_.rowsPerStrip =
+        std::clamp<std::int64_t>(kMebibyte / 4 / rowBytes, 1, height);
+    std::int64_t end = placement_.voxels;
+    for (std::int64_t row = 0; row < planesOf(given_) * height;) {
+      throwIfCancelled(stop_);
+      std::vector<Volume> strips;
+      for (; std::ssize(strips) < kStripsAtOnce && row < planesOf(given_) * height;
+           row += strips.back().extent().y) {
+        strips.emplace_back(Index3{width, std::min(rows, height - row % height), 1}, given_.type);
+        gathered_->read(row * rowBytes, strips.back().bytes());
+      }
+      end = append(strips, end);
+    }
+    return end;
+  }
+
+  std::int64_t append(std::vector<Volume>& strips, std::int64_t end) {
+    std::vector<std::vector<std::byte>> packed(strips.size());
+    parallelFor(std::ssize(strips), [&](std::int64_t i) {
+      if (scales()) {
+        strips[i] = toUInt16(strips[i], range_.scale().value_or(ValueScale()));
+      }
+      if (compress_) {
+        packed[i] = deflated(strips[i].bytes());
+      }
+    });
+    for (std::size_t i = 0; i < strips.size(); ++i) {
+      const std::span<const std::byte> bytes = compress_ ? std::span(packed[i]) : strips[i].bytes();
+      file_.write(end, bytes);
+      end += std::ssize(bytes);
+      if (compress_) {
+        placement_.stripBytes.push_back(std::ssize(bytes));
+      }
+    }
+    return end;
+  }
+
+  TiffKind kind_;
+  bool compress_;
+  std::stop_token stop_;
+  StackInfo given_;
+  StackInfo stored_;
+  TiffPlacement placement_;
+  ValueRange range_;
+  std::int64_t writtenBytes_ = 0;
+  OutputFile file_;
+  std::optional<OutputFile> gathered_;
+};
+
+}  // namespace
+
+std::unique_ptr<Sink> createTiff(TiffKind kind, const std::filesystem::path& path,
+                                 const StackInfo& info, IfExists ifExists, Writing writing,
+                                 std::stop_token stop) {
+  return std::make_unique<TiffSink>(kind, path, info, ifExists, writing, std::move(stop));
+}
+
+}  // namespace limpid

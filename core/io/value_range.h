@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+
+#include "core/image/volume.h"
+#include "core/io/value_scale.h"
+
+namespace limpid {
+
+/// The values of a whole stack, gathered from its parts, and how they fit into 16 bits.
+class ValueRange {
+ public:
+  /// False if a value is infinite or not a number.
+  [[nodiscard]] bool include(const Volume& part);
+
+  /// Zero stays zero unless there are negative values. Empty if all fit as they are.
+  std::optional<ValueScale> scale() const;
+
+ private:
+  double least_ = 0;
+  double most_ = 0;
+  bool whole_ = true;
+};
+
+/// Rounds to the nearest step.
+Volume toUInt16(const Volume& volume, ValueScale scale);
+
+}  // namespace limpid
