@@ -2,6 +2,7 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/interruption.h"
+#include "app/cudadecon/stand_ins.h"
 #include "core/base/errors.h"
 
 namespace limpid::cli {
@@ -24,12 +25,16 @@ int run(int argc, char** argv) {
                          addDeviceCommands}) {
     add(app, interruption.token());
   }
+  listStandIns(app);
 
   try {
-    app.parse(argc, app.ensure_utf8(argv));
-    if (app.get_subcommands().empty()) {
-      std::cerr << app.help();
-      return WrongUsage;
+    argv = app.ensure_utf8(argv);
+    if (!runStandIn(std::span(argv, argc), interruption.token())) {
+      app.parse(argc, argv);
+      if (app.get_subcommands().empty()) {
+        std::cerr << app.help();
+        return WrongUsage;
+      }
     }
     return std::cout.flush() ? Done : fail(Failed, "Cannot write to standard output.");
   } catch (const CLI::ParseError& error) {
