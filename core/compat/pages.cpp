@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "core/base/text.h"
-#include "core/io/imagej_sink.h"
 #include "core/io/stack_file.h"
+#include "core/io/tiff_sink.h"
 
 namespace limpid::compat {
 namespace {
@@ -101,9 +101,10 @@ void writePages(const std::filesystem::path& path, const Volume& volume, Compres
     writeWithLibtiff(path, volume, compression);
     return;
   }
-  const std::unique_ptr<Sink> sink = createImageJTiff(
-      path, {.extent = volume.extent(), .type = volume.type(), .voxelSize = volume.voxelSize()},
-      IfExists::Replace);
+  const std::unique_ptr<Sink> sink = createTiff(
+      TiffKind::ImageJ, path,
+      {.extent = volume.extent(), .type = volume.type(), .voxelSize = volume.voxelSize()},
+      IfExists::Replace, {}, {});
   sink->write({}, {}, volume);
   sink->finish("");
 }
