@@ -9,7 +9,7 @@
 namespace limpid::gpu {
 namespace {
 
-constexpr std::int64_t kChunkBytes = std::int64_t{32} << 20;
+constexpr std::int64_t kChunkBytes = Staging::kChunkBytes;
 
 /// Copies rows of `rowBytes` to rows of `pitch`, with zeros between. One thread cannot keep up with
 /// the bus.
@@ -45,20 +45,7 @@ struct Chunks {
 
 }  // namespace
 
-CudaConvolver::CudaConvolver(int device, Index3 grid)
-    : stream_(device),
-      grid_(toInt3(grid)),
-      staging_{Staging{.idle = makeEvent()}, Staging{.idle = makeEvent()}} {}
-
-CudaConvolver::Staging& CudaConvolver::staging(std::int64_t chunk, std::int64_t bytes) {
-  Staging& buffer = staging_[chunk % 2];
-  check(cudaEventSynchronize(buffer.idle.get()), "transferring voxels");
-  if (buffer.bytes < bytes) {
-    buffer.memory = allocatePinned(bytes);
-    buffer.bytes = bytes;
-  }
-  return buffer;
-}
+CudaConvolver::CudaConvolver(int device, Index3 grid) : stream_(device), grid_(toInt3(grid)) {}
 
 Buffer CudaConvolver::upload(const Volume& volume, std::int64_t rowLength) {
   const std::int64_t rowBytes = volume.extent().x * sampleBytes(volume.type());
@@ -66,14 +53,13 @@ Buffer CudaConvolver::upload(const Volume& volume, std::int64_t rowLength) {
   const Chunks chunks(volume.extent(), pitch);
   Buffer buffer = allocate(chunks.rows * pitch);
   for (std::int64_t chunk = 0; chunk < chunks.count; ++chunk) {
-    const Staging& stage = staging(chunk, chunks.bytes);
+    void* stage = staging_.acquire(chunk, chunks.bytes);
     copyRows(&volume.bytes()[chunks.firstRow(chunk) * rowBytes], rowBytes,
-             static_cast<std::byte*>(stage.memory.get()), pitch, chunks.rowsIn(chunk));
-    check(cudaMemcpyAsync(buffer.get<std::byte>() + chunks.firstRow(chunk) * pitch,
-                          stage.memory.get(), chunks.rowsIn(chunk) * pitch, cudaMemcpyHostToDevice,
-                          stream_.get()),
+             static_cast<std::byte*>(stage), pitch, chunks.rowsIn(chunk));
+    check(cudaMemcpyAsync(buffer.get<std::byte>() + chunks.firstRow(chunk) * pitch, stage,
+                          chunks.rowsIn(chunk) * pitch, cudaMemcpyHostToDevice, stream_.get()),
           "receiving voxels");
-    check(cudaEventRecord(stage.idle.get(), stream_.get()), "receiving voxels");
+    staging_.lend(chunk, stream_);
   }
   return buffer;
 }
@@ -83,19 +69,19 @@ void CudaConvolver::download(const float* from, Index3 origin, float factor, Vol
   const Chunks chunks(part.extent(), rowBytes);
   for (std::int64_t chunk = 0; chunk <= chunks.count; ++chunk) {
     if (chunk < chunks.count) {
-      const Staging& stage = staging(chunk, chunks.bytes);
+      void* stage = staging_.acquire(chunk, chunks.bytes);
       gatherRows({.from = from + offsetOf(toInt3(origin), grid_),
                   .grid = grid_,
                   .extent = toInt3(part.extent()),
                   .firstRow = chunks.firstRow(chunk),
                   .rows = static_cast<int>(chunks.rowsIn(chunk)),
                   .factor = factor,
-                  .to = static_cast<float*>(stage.memory.get())},
+                  .to = static_cast<float*>(stage)},
                  stream_.get());
-      check(cudaEventRecord(stage.idle.get(), stream_.get()), "sending voxels");
+      staging_.lend(chunk, stream_);
     }
     if (const std::int64_t arrived = chunk - 1; arrived >= 0) {
-      copyRows(static_cast<const std::byte*>(staging(arrived, chunks.bytes).memory.get()), rowBytes,
+      copyRows(static_cast<const std::byte*>(staging_.acquire(arrived, chunks.bytes)), rowBytes,
                &part.bytes()[chunks.firstRow(arrived) * rowBytes], rowBytes,
                chunks.rowsIn(arrived));
     }

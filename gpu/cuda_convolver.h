@@ -1,14 +1,11 @@
 #pragma once
 
-#include <array>
-
 #include "core/solve/convolver.h"
-#include "gpu/runtime.h"
+#include "gpu/staging.h"
 
 namespace limpid::gpu {
 
-/// The memory side of a convolver on a GPU. Volumes travel through two small pinned buffers, one
-/// being filled while the other is emptied: pinning a whole volume takes longer than sending it.
+/// The memory side of a convolver on a GPU.
 class CudaConvolver : public Convolver {
  public:
   CudaConvolver(int device, Index3 grid);
@@ -26,18 +23,9 @@ class CudaConvolver : public Convolver {
   void clearSums(const Pass& pass) const;
 
  private:
-  struct Staging {
-    PinnedMemory memory;
-    std::int64_t bytes = 0;
-    Event idle;
-  };
-
-  /// The buffer for the `chunk`th part of a transfer, once the GPU has finished with it.
-  Staging& staging(std::int64_t chunk, std::int64_t bytes);
-
   Stream stream_;
   Int3 grid_;
-  std::array<Staging, 2> staging_;
+  Staging staging_;
 };
 
 }  // namespace limpid::gpu
