@@ -2,7 +2,11 @@
 #include "app/cli/console.h"
 #include "app/cli/options.h"
 #include "app/cli/output_file.h"
+#include "app/cli/quality_options.h"
 #include "core/base/text.h"
+#include "core/job/devices.h"
+#include "core/quality/findings.h"
+#include "core/quality/report_html.h"
 
 namespace limpid::cli {
 namespace {
@@ -11,17 +15,62 @@ struct Arguments {
   FileArguments files;
   RecipeArguments recipe;
   Placement placement;
+  QualityArguments quality;
 };
 
-void deconvolve(const Arguments& arguments, std::stop_token stop) {
+void writeReport(const Study& study, ReportSubject subject, PendingFile& file,
+                 const Arguments& arguments, std::stop_token stop) {
   Console console(arguments.files.quiet);
-  const Recipe recipe = arguments.recipe.recipe();
-  const std::unique_ptr<Source> source =
-      openStack(textToPath(arguments.files.input), recipe.reading);
+  console.note({.text = "Checking the result for the report."});
+  subject.result = openStack(textToPath(arguments.files.output));
+  const Report report = makeReport(study, subject, console.observer(stop));
+  saveReport(report, file);
+  for (const Note& note : findingsOf(report)) {
+    console.note(note);
+  }
+  console.finish(*arguments.quality.report);
+}
+
+void deconvolve(const Arguments& arguments, std::stop_token stop) {
+  const auto& [files, given, placement, quality] = arguments;
+  Console console(files.quiet);
+  Study study{.recipe = given.recipe(),
+              .memoryLimit = placement.memoryLimit,
+              .gain = quality.gain,
+              .seed = quality.seed};
+  validate(quality, given.flags, study.recipe);
+  ReportSubject subject{.stack = textToPath(files.input)};
+  study.source = openStack(subject.stack, study.recipe.reading);
+
+  // Both names are claimed before any long work.
   const auto sink =
-      createOutput(arguments.files, resultInfo(source->info(), recipe), recipe.psfs, stop);
-  runJob(*source, recipe, arguments.placement, *sink, console.observer(stop));
-  console.finish(arguments.files.output);
+      createOutput(files, resultInfo(study.source->info(), study.recipe), study.recipe.psfs, stop);
+  std::optional<PendingFile> reportFile;
+  if (quality.report) {
+    reportFile.emplace(textToPath(*quality.report),
+                       files.overwrite ? IfExists::Replace : IfExists::Refuse);
+  }
+  if (quality.automatic || quality.report) {
+    study.psfs = loadPsfs(study.recipe, study.source->info());
+    study.backend = openDevice(placement.device);
+  }
+  if (quality.automatic) {
+    const AutoChoice choice = chooseOnConsole(study, files.quiet, stop);
+    study.recipe = choice.applied(study.recipe);
+    subject.chosenByAuto = choice.made();
+    subject.notes = choice.notes;
+  }
+
+  Observer observer = console.observer(stop);
+  observer.note = [&](const Note& note) {
+    console.note(note);
+    subject.notes.push_back(note);
+  };
+  runJob(*study.source, study.recipe, placement, *sink, observer, study.psfs);
+  console.finish(files.output);
+  if (reportFile) {
+    writeReport(study, subject, *reportFile, arguments, stop);
+  }
 }
 
 }  // namespace
@@ -33,6 +82,7 @@ void addDeconvolveCommand(CLI::App& app, std::stop_token stop) {
   addRecipeFileOption(command, arguments->recipe);
   addFieldOptions(command, arguments->recipe, psfFields(), "PSF");
   addFieldOptions(command, arguments->recipe, solverFields(), "Solver");
+  addQualityOptions(command, arguments->quality);
   addFieldOptions(command, arguments->recipe, stepFields(), "Steps");
   addFieldOptions(command, arguments->recipe, fileFields(), "Files");
   addPlacementOptions(command, arguments->placement);
@@ -41,6 +91,7 @@ void addDeconvolveCommand(CLI::App& app, std::stop_token stop) {
       "Examples:\n"
       "  limpid deconvolve cell.tif --psf psf.tif -o sharp.tif\n"
       "  limpid deconvolve dim.tif --psf psf.tif --iterations 40 --tv 0.005 -o sharp.tif\n"
+      "  limpid deconvolve dim.tif --psf psf.tif --auto --report sharp.html -o sharp.tif\n"
       "  limpid deconvolve next.tif --recipe sharp.tif -o next-sharp.tif");
   command.callback([=] { deconvolve(*arguments, stop); });
 }

@@ -1,0 +1,93 @@
+#include "core/quality/auto_excerpts.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "core/quality/regions.h"
+
+namespace limpid {
+namespace {
+
+/// Three of a single channel, unless the margins that each needs would be most of the work.
+int regionsPerChannel(const StackInfo& stack, Index3 psf) {
+  const auto grid = [&](int count) {
+    return count * voxelCount(regionExtent(stack.extent, kStudiedVoxels / count) + psf);
+  };
+  const bool fitsWhole = stack.timePoints == 1 && voxelCount(stack.extent) <= kStudiedVoxels;
+  const bool affordable = grid(3) < 5 * kStudiedVoxels;
+  return stack.channels == 1 && !fitsWhole && affordable ? 3 : 1;
+}
+
+std::vector<Excerpt> excerptsOf(std::int64_t channel, const Study& study, FrameReader& reader,
+                                const std::stop_token& stop) {
+  const StackInfo& stack = reader.info();
+  const int count = regionsPerChannel(stack, study.psfs.at(channel)->kernel.extent());
+  const Index3 extent = regionExtent(stack.extent, kStudiedVoxels / (count * stack.channels));
+  // Samples bleach, so the regions are spread over time.
+  std::map<std::int64_t, int> countAtTime;
+  for (int region = 0; region < count; ++region) {
+    ++countAtTime[stack.timePoints * (2 * region + 1) / (2 * std::int64_t{count})];
+  }
+  std::vector<Excerpt> excerpts;
+  const auto cutFrom = [&](Frame frame, int wanted) {
+    if (const FrameInput input = reader.read(frame); input.levels.hasSignal) {
+      for (const Box& box : informativeRegions(*input.voxels, wholeBox(stack.extent),
+                                               input.levels.background, extent, wanted, stop)) {
+        excerpts.push_back(cutExcerpt(input, box, reader.recipe(frame)));
+      }
+    }
+  };
+  for (const auto [time, wanted] : countAtTime) {
+    cutFrom({time, channel}, wanted);
+  }
+  // An acquisition that was stopped early ends in blank frames.
+  if (excerpts.empty() && !countAtTime.contains(0)) {
+    cutFrom({0, channel}, count);
+  }
+  return excerpts;
+}
+
+Camera cameraOf(std::span<const Excerpt> excerpts, std::optional<double> gain) {
+  std::vector<const Volume*> parts(excerpts.size());
+  std::ranges::transform(excerpts, parts.begin(), [](const Excerpt& e) { return &e.counts; });
+  return fitCamera(parts, gain);
+}
+
+}  // namespace
+
+std::vector<Excerpt> excerptsToSearch(const Study& study, const Observer& observer,
+                                      std::vector<Note>& notes) {
+  FrameReader reader(study, observer);
+  std::vector<Excerpt> all;
+  for (std::int64_t channel = 0; channel < reader.info().channels; ++channel) {
+    const auto tell = [&](const std::string& text, bool warning) {
+      const std::string prefix =
+          reader.info().channels > 1 ? fmt::format("Channel {}. ", channel + 1) : "";
+      notes.push_back({Note::Topic::Quality, prefix + text, warning});
+    };
+    std::vector<Excerpt> excerpts = excerptsOf(channel, study, reader, observer.stop);
+    if (excerpts.empty()) {
+      tell("No voxel is brighter than the background, so Auto has nothing to go by.", true);
+      continue;
+    }
+    const Camera camera = cameraOf(excerpts, study.gain);
+    if (!camera.doubt.empty()) {
+      tell(describeDoubt(camera) + (camera.usable()
+                                        ? " Auto's choice may be poor."
+                                        : " Use the raw data, or give the gain to search anyway."),
+           true);
+    }
+    if (camera.usable()) {
+      tell(fmt::format("Camera: {}.", describeCamera(camera)), false);
+      for (Excerpt& excerpt : excerpts) {
+        excerpt.camera = camera;
+        all.push_back(std::move(excerpt));
+      }
+    }
+  }
+  return all;
+}
+
+}  // namespace limpid

@@ -1,0 +1,154 @@
+#include "core/quality/auto_settings.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/quality/auto_excerpts.h"
+#include "core/quality/settings_text.h"
+
+namespace limpid {
+namespace {
+
+/// Results change little within a factor of 3.
+constexpr std::array kWeights{1e-5, 3e-5, 1e-4, 3e-4, 1e-3, 3e-3, 1e-2, 3e-2};
+constexpr int kMostIterations = 135;
+
+/// In grid voxels times iterations: about a minute of two CPU cores. It is not a time, so that the
+/// choice is the same on every machine.
+constexpr double kMostWork = 3.2e9;
+constexpr std::size_t kLeastTrials = 4;
+
+/// Walks the weight of each kind of regulariser downhill.
+class Search {
+ public:
+  Search(const Study& study, std::span<const Excerpt> excerpts, AutoChoice& choice,
+         const Observer& observer, const std::function<void(const AutoChoice&)>& tried)
+      : heldOut_(study, excerpts),
+        settings_(study.recipe.solver),
+        choice_(choice),
+        observer_(observer),
+        tried_(tried) {
+    for (const Excerpt& excerpt : excerpts) {
+      gridVoxels_ += voxelCount(excerpt.counts.extent() + excerpt.psf->kernel.extent());
+    }
+  }
+
+  void runWithoutRegulariser() { run({}); }
+
+  /// Returns the index of the best weight.
+  int walk(Regulariser term, int start) {
+    const auto errorAt = [&](int index) {
+      if (index < 0 || index >= std::ssize(kWeights)) {
+        return HUGE_VAL;
+      }
+      term.weight = kWeights[index];
+      return errorOf({term});
+    };
+    int best = std::clamp<int>(start, 0, kWeights.size() - 1);
+    for (const int step : {1, -1}) {
+      for (double here = errorAt(best); errorAt(best + step) < here; here = errorAt(best)) {
+        best += step;
+      }
+    }
+    return best;
+  }
+
+ private:
+  double errorOf(const std::vector<Regulariser>& terms) {
+    const auto known = std::ranges::find(choice_.trials, terms, &Trial::regularisers);
+    if (known != choice_.trials.end()) {
+      return known->best.error;
+    }
+    return work_ < kMostWork || choice_.trials.size() < kLeastTrials ? run(terms) : HUGE_VAL;
+  }
+
+  double run(const std::vector<Regulariser>& terms) {
+    settings_.regularisers = terms;
+    // How many trials there will be is not known, so progress only approaches the end.
+    const auto done = static_cast<double>(choice_.trials.size());
+    const Trial& trial = choice_.trials.emplace_back(heldOut_.run(
+        settings_, kMostIterations, HeldOut::Ending::PastBest, HeldOut::Measure::Squares,
+        stageOf(observer_, std::tanh(done / 7), std::tanh((done + 1) / 7))));
+    work_ += gridVoxels_ * trial.scores.back().iteration;
+    tried_(choice_);
+    return trial.best.error;
+  }
+
+  HeldOut heldOut_;
+  SolverSettings settings_;
+  AutoChoice& choice_;
+  const Observer& observer_;
+  const std::function<void(const AutoChoice&)>& tried_;
+  double gridVoxels_ = 0;
+  double work_ = 0;
+};
+
+/// Only saves trials: dimmer data need more.
+int firstWeight(const Excerpt& excerpt) {
+  const double weight = 0.015 / std::pow(excerpt.levels.scale / excerpt.camera.gain, 0.75);
+  return static_cast<int>(std::lround(2 * std::log10(weight / kWeights.front())));
+}
+
+void conclude(AutoChoice& choice, const Study& study, std::size_t regions) {
+  const Trial& best = bestOf(choice.trials);
+  // All the photons have less noise than those that were tried, and bear a few more iterations.
+  choice.iterations = static_cast<int>(best.best.iteration / std::sqrt(kTrainingShare));
+  choice.regularisers = best.regularisers;
+  const bool several = study.source->info().frameCount() > 1;
+  choice.notes.insert(
+      choice.notes.begin(),
+      {Note::Topic::Quality,
+       fmt::format("Auto chose {}{}: the best of {} trial{} on {} region{}, with seed {}.",
+                   describeSettings(choice.iterations, choice.regularisers),
+                   several ? " for all channels and time points" : "", choice.trials.size(),
+                   choice.trials.size() == 1 ? "" : "s", regions, regions == 1 ? "" : "s",
+                   study.seed)});
+  if (choice.trials.front().best.iteration == kMostIterations) {
+    choice.notes.push_back({Note::Topic::Quality,
+                            "The fit was still improving when the search ended. The data may bear "
+                            "more iterations, or the PSF may be too wide: see the report.",
+                            true});
+  }
+}
+
+}  // namespace
+
+Recipe AutoChoice::applied(Recipe recipe) const {
+  if (made()) {
+    recipe.iterations = iterations;
+    recipe.solver.regularisers = regularisers;
+  }
+  return recipe;
+}
+
+AutoChoice chooseSettings(const Study& study, const Observer& observer,
+                          const std::function<void(const AutoChoice&)>& tried) {
+  AutoChoice choice;
+  const std::vector<Excerpt> excerpts = excerptsToSearch(study, observer, choice.notes);
+  if (excerpts.empty()) {
+    choice.notes.push_back(
+        {Note::Topic::Quality,
+         fmt::format("Auto could not choose, so the settings stay at {}.",
+                     describeSettings(study.recipe.iterations, study.recipe.solver.regularisers)),
+         true});
+    return choice;
+  }
+  Search search(study, excerpts, choice, observer, tried);
+  search.runWithoutRegulariser();
+  if (study.recipe.solver.backProjector == BackProjector::Adjoint) {
+    const int curvature = search.walk({.kind = "hessian"}, firstWeight(excerpts.front()));
+    const int variation = search.walk({.p = 1}, curvature + 1);
+    // Where gradients win the sample has edges, whose contrast L1-L2 may keep better.
+    if (const auto& terms = bestOf(choice.trials).regularisers;
+        !terms.empty() && terms.front().kind == "pnorm") {
+      search.walk({.p = 0.5, .kind = "l1l2"}, variation);
+    }
+  }
+  conclude(choice, study, excerpts.size());
+  observer.progress(1);
+  return choice;
+}
+
+}  // namespace limpid

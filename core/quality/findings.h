@@ -1,0 +1,30 @@
+#pragma once
+
+// A report in words and graphs, for the window and the HTML file alike.
+
+#include "core/quality/report.h"
+
+namespace limpid {
+
+/// What the measurements say is wrong, for all channels. The job's own warnings are not repeated.
+std::vector<Note> findingsOf(const Report& report);
+
+/// The findings, then the job's warnings.
+std::vector<Note> warningsOf(const Report& report);
+
+/// One sentence to head the report.
+std::string verdictOf(const Report& report);
+
+struct Fact {
+  std::string name;
+  std::string value;
+  std::string meaning;
+};
+
+std::vector<Fact> factsOf(const Report& report, const ChannelReport& channel);
+std::vector<Graph> graphsOf(const Report& report, const ChannelReport& channel);
+
+/// For the methods section of a paper.
+std::string methodsOf(const Report& report);
+
+}  // namespace limpid

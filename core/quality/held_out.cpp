@@ -1,0 +1,145 @@
+#include "core/quality/held_out.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "core/base/parallel.h"
+#include "core/quality/photon_split.h"
+#include "core/quality/settings_text.h"
+#include "core/quality/statistics.h"
+
+namespace limpid {
+namespace {
+
+/// Scoring costs an iteration, and curves are smooth in the logarithm of their length.
+int nextCheckpoint(int iteration) {
+  return std::max(iteration + 1, (iteration * 126 + 50) / 100);
+}
+
+/// Whether a score that is `steps` checkpoints later is worth its iterations.
+bool improves(double error, double best, int steps, HeldOut::Measure measure) {
+  return error < best - steps * (measure == HeldOut::Measure::Squares ? 1e-4 : 1);
+}
+
+double poissonDeviance(double expected, double counted) {
+  // Adding to both keeps the logarithm finite, and leaves the best prediction where it was.
+  constexpr double kStray = 0.1;
+  const double mean = std::max(expected, 0.0) + kStray;
+  return mean - (counted + kStray) * std::log(mean);
+}
+
+Graph::Series seriesOf(const Trial& trial, double least) {
+  Graph::Series series{describeRegularisers(trial.regularisers)};
+  for (const auto [iteration, error] : trial.scores) {
+    // The first few would dwarf the rest.
+    if (2 * iteration >= trial.best.iteration ||
+        error - least <= 3 * std::max(trial.scores.back().error - least, 1e-3)) {
+      series.points.push_back({static_cast<double>(iteration), 100 * (error - least)});
+    }
+  }
+  return series;
+}
+
+}  // namespace
+
+HeldOut::Part::Part(const Study& study, const Excerpt& excerpt, std::size_t index,
+                    std::size_t count)
+    : excerpt(excerpt),
+      solver(study.backend, study.memoryLimit
+                                ? std::optional(*study.memoryLimit / static_cast<int>(count))
+                                : std::nullopt) {
+  const Camera& camera = excerpt.camera;
+  PhotonSplit split =
+      splitPhotons(excerpt.counts, camera, kTrainingShare, study.seed + (index << 32));
+  training = excerpt.inputOf(std::move(split.first));
+  heldOut = std::move(split.second);
+  variance = camera.gain * camera.gain *
+             std::max(camera.photons(finiteMean(excerpt.counts.voxels())), 1e-3);
+}
+
+double HeldOut::Part::error(Measure measure) {
+  const Index3 extent = heldOut.extent();
+  const Volume residual = solver.residual(wholeBox(extent));
+  const Camera& camera = excerpt.camera;
+  const std::array volumes{training.voxels->voxels(), residual.voxels(),
+                           std::as_const(heldOut).voxels()};
+  const std::int64_t plane = extent.x * extent.y;
+  std::vector<double> sums(extent.z);
+  parallelFor(extent.z, [&](std::int64_t z) {
+    double sum = 0;
+    for (std::int64_t i = z * plane; i < (z + 1) * plane; ++i) {
+      const double model = volumes[0][i] - volumes[1][i];
+      if (const double counts = volumes[2][i]; std::isfinite(counts)) {
+        sum += measure == Measure::Squares
+                   ? (model - counts) * (model - counts)
+                   : poissonDeviance(camera.photons(model), camera.photons(counts));
+      }
+    }
+    sums[z] = sum;
+  });
+  const double total = std::accumulate(sums.begin(), sums.end(), 0.0);
+  const auto measured =
+      std::max<std::int64_t>(voxelCount(extent) - excerpt.levels.nonFiniteVoxels, 1);
+  return measure == Measure::Squares ? total / variance / static_cast<double>(measured)
+                                     : total * (1 - kTrainingShare);
+}
+
+HeldOut::HeldOut(const Study& study, std::span<const Excerpt> excerpts) {
+  for (const Excerpt& excerpt : excerpts) {
+    parts_.emplace_back(study, excerpt, parts_.size(), excerpts.size());
+  }
+}
+
+void HeldOut::usePsf(const std::shared_ptr<const PreparedPsf>& psf) {
+  for (Part& part : parts_) {
+    part.training.psf = psf;
+  }
+}
+
+Trial HeldOut::run(const SolverSettings& settings, int limit, Ending ending, Measure measure,
+                   const Observer& observer) {
+  for (Part& part : parts_) {
+    Recipe recipe = part.excerpt.recipe;
+    recipe.solver = settings;
+    recipe.solver.boundary = part.excerpt.recipe.solver.boundary;
+    part.solver.start(part.training, recipe);
+  }
+  Trial trial{settings.regularisers};
+  int sinceBest = 0;
+  for (int iteration = 0; iteration < limit && (sinceBest < 2 || ending == Ending::AtLimit);) {
+    iteration = std::min(nextCheckpoint(iteration), limit);
+    double error = 0;
+    for (Part& part : parts_) {
+      iterateTo(iteration, part.solver, {observer.stop});
+      error += part.error(measure) / static_cast<double>(parts_.size());
+    }
+    trial.scores.push_back({iteration, error});
+    if (iteration == 1 || improves(error, trial.best.error, ++sinceBest, measure)) {
+      trial.best = trial.scores.back();
+      sinceBest = 0;
+    }
+    observer.progress(static_cast<double>(iteration) / limit);
+  }
+  return trial;
+}
+
+const Trial& bestOf(std::span<const Trial> trials) {
+  return *std::ranges::min_element(trials, {}, [](const Trial& each) { return each.best.error; });
+}
+
+Graph heldOutGraph(std::span<const Trial> trials) {
+  const Trial& best = bestOf(trials);
+  const double least = std::ranges::min(best.scores, {}, &Trial::Score::error).error;
+  Graph graph{"iteration",
+              "Error in predicting held-out photons, above the least (% of the noise's variance).",
+              {seriesOf(best, least)},
+              best.best.iteration};
+  if (&best != &trials.front()) {
+    graph.series.push_back(seriesOf(trials.front(), least));
+  }
+  return graph;
+}
+
+}  // namespace limpid

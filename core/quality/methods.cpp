@@ -1,0 +1,86 @@
+#include <fmt/ranges.h>
+
+#include "core/base/text.h"
+#include "core/quality/findings.h"
+#include "core/quality/settings_text.h"
+
+namespace limpid {
+namespace {
+
+std::string algorithmSentence(const Recipe& recipe) {
+  constexpr std::array kAccelerations{"Nesterov-type momentum", "Biggs-Andrews acceleration",
+                                      "no acceleration"};
+  constexpr std::array kBackProjectors{"", "a Wiener-Butterworth back projector",
+                                       "an OTF-masked Wiener back projector"};
+  const SolverSettings& solver = recipe.solver;
+  return fmt::format(
+      "Images were deconvolved in Limpid {} by {} iteration{} of the Richardson-Lucy method, with "
+      "{} and {} "
+      "boundaries.",
+      LIMPID_VERSION, recipe.iterations, recipe.iterations == 1 ? "" : "s",
+      solver.backProjector == BackProjector::Adjoint
+          ? kAccelerations.at(static_cast<std::size_t>(solver.acceleration))
+          : kBackProjectors.at(static_cast<std::size_t>(solver.backProjector)),
+      solver.boundary == Boundary::Open ? "open" : "periodic");
+}
+
+std::string penaltySentence(const SolverSettings& solver) {
+  std::vector<std::string> terms;
+  for (const Regulariser& term : solver.regularisers) {
+    const RegulariserKind& kind = regulariserKind(term.kind);
+    const bool shaped = !isTotalVariation(term) && !kind.shape.name.empty();
+    terms.push_back(fmt::format(
+        "{} ({}weight {:g})", isTotalVariation(term) ? "total variation" : kind.title,
+        shaped ? fmt::format("{} = {:g}, ", kind.shape.name, term.p) : "", term.weight));
+  }
+  return isRegularised(solver)
+             ? fmt::format("The regularisation was {}.", fmt::join(terms, " plus "))
+             : "No regularisation was used.";
+}
+
+std::string psfSentence(const Report& report) {
+  std::vector<std::string> names;
+  names.reserve(report.recipe.psfs.size());
+  for (const std::filesystem::path& psf : report.recipe.psfs) {
+    names.push_back(pathToText(psf.filename()));
+  }
+  return names.empty()
+             ? "The point spread function was computed from a model of the optics."
+             : fmt::format("The point spread function was taken from {}.", fmt::join(names, ", "));
+}
+
+std::string backgroundSentence(const Report& report) {
+  std::vector<std::string> values;
+  for (std::int64_t index = 0; const ChannelReport& channel : report.channels) {
+    values.push_back(fmt::format("{:.5g} counts{}", channel.levels.background,
+                                 backgroundFor(report.recipe, index++) ? "" : " (estimated)"));
+  }
+  return fmt::format(
+      "A constant background of {}{} was part of the model, and is not in the result.",
+      fmt::join(values, ", "), values.size() > 1 ? ", by channel," : "");
+}
+
+}  // namespace
+
+std::string methodsOf(const Report& report) {
+  const Recipe& recipe = report.recipe;
+  std::vector<std::string> sentences{algorithmSentence(recipe), penaltySentence(recipe.solver),
+                                     psfSentence(report), backgroundSentence(report)};
+  const auto addIf = [&](bool applies, const char* sentence) {
+    if (applies) {
+      sentences.emplace_back(sentence);
+    }
+  };
+  addIf(report.subject.chosenByAuto,
+        "The iterations and regularisers were chosen by cross-validation on a random fifth of the "
+        "photons.");
+  addIf(recipe.solver.skipSaturated, "Saturated voxels were treated as not measured.");
+  addIf(!recipe.before.empty() || !recipe.after.empty(),
+        "Further processing steps are listed in the recipe.");
+  addIf(std::ranges::any_of(report.channels, [](const auto& c) { return c.checks.has_value(); }),
+        "Resolution was estimated by Fourier shell correlation (threshold 1/7) of two halves of "
+        "the photons, split binomially and deconvolved independently.");
+  return fmt::format("{}", fmt::join(sentences, " "));
+}
+
+}  // namespace limpid

@@ -1,0 +1,127 @@
+#include "core/quality/report.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/quality/file_hash.h"
+#include "core/quality/regions.h"
+#include "core/quality/statistics.h"
+
+namespace limpid {
+namespace {
+
+/// In micrometres, or else all 1.
+Vector3 sidesOf(const StackInfo& stack) {
+  const VoxelSize& size = stack.voxelSize;
+  return hasVoxelSize(stack) ? Vector3{*size.x, *size.y, size.z.value_or(1)} : Vector3{1, 1, 1};
+}
+
+/// In standard deviations of the noise, or of the residuals themselves if that is not known.
+void normalise(Volume& residuals, const Excerpt& excerpt) {
+  const Camera& camera = excerpt.camera;
+  const double spread = std::max(rootMeanSquare(residuals.voxels()), 1e-30);
+  std::ranges::transform(
+      residuals.voxels(), excerpt.counts.voxels(), residuals.voxels().begin(),
+      [&](double residual, double counts) {
+        constexpr double kLeastPhotons = 0.25;
+        const double photons = std::max(camera.photons(counts - residual), kLeastPhotons);
+        const double noise = camera.usable() ? camera.gain * std::sqrt(photons) : spread;
+        return static_cast<float>(std::isfinite(counts) ? residual / noise : counts);
+      });
+}
+
+/// Returns the light of the excerpt's result.
+double mapResiduals(const Study& study, const Excerpt& excerpt, Vector3 sides,
+                    ChannelReport& channel, const Observer& observer) {
+  const Box whole = wholeBox(excerpt.counts.extent());
+  RegionSolver solver(study.backend, study.memoryLimit);
+  solver.start(excerpt.inputOf(toFloat(excerpt.counts)), excerpt.recipe);
+  iterateTo(excerpt.recipe.iterations, solver, observer);
+  Volume residuals = solver.residual(whole);
+  normalise(residuals, excerpt);
+  channel.residualSpread = rootMeanSquare(residuals.voxels());
+  channel.residuals =
+      deviationViews(residuals, brightestSlices(excerpt.counts), sides, "Residuals");
+  return lightIn(solver.estimate(whole), whole, 0);
+}
+
+std::string nameOf(const StackInfo& stack, std::int64_t channel) {
+  const std::string name = stack.channel(channel).name;
+  return stack.channels == 1 ? ""
+                             : fmt::format("Channel {}{}", channel + 1,
+                                           name.empty() ? "" : fmt::format(" ({})", name));
+}
+
+ChannelReport examine(const Study& study, const Report& report, const Source& result, Frame frame,
+                      FrameReader& reader, const Observer& observer) {
+  const FrameInput input = reader.read(frame);
+  const Recipe recipe = reader.recipe(frame);
+  const Box solved = regionFor(recipe, report.stack.extent);
+  const double background = input.levels.background;
+  const Vector3 sides = sidesOf(report.stack);
+  ChannelReport channel{.name = nameOf(report.stack, frame.channel), .levels = input.levels};
+  channel.region = informativeRegions(*input.voxels, solved, background,
+                                      regionExtent(solved.extent, kStudiedVoxels), 1, observer.stop)
+                       .front();
+
+  Excerpt excerpt = cutExcerpt(input, channel.region, recipe);
+  channel.camera = excerpt.camera =
+      fitCamera(std::array{&std::as_const(excerpt.counts)}, study.gain);
+  const double regionLight =
+      mapResiduals(study, excerpt, sides, channel, stageOf(observer, 0, 0.15));
+
+  // Later steps may have merged frames.
+  const StackInfo& made = result.info();
+  const Frame madeFrame{std::min(frame.time, made.timePoints - 1),
+                        std::min(frame.channel, made.channels - 1)};
+  const Box all = wholeBox(made.extent);
+  const Volume restored = readVolume(result, madeFrame, all, observer.stop);
+  channel.before = projectionViews(*input.voxels, solved, background, sides, "Before");
+  channel.after = projectionViews(restored, all, 0, sidesOf(made), "After");
+  channel.lightIsOfRegion = !study.recipe.after.empty();
+  const Box summed = channel.lightIsOfRegion ? channel.region : solved;
+  channel.lightIn = lightIn(*input.voxels, summed, background);
+  channel.lightOut = channel.lightIsOfRegion ? regionLight : lightIn(restored, all, 0);
+  channel.photonsPerVoxel =
+      channel.lightIn / channel.camera.gain / static_cast<double>(voxelCount(summed.extent));
+
+  if (channel.camera.usable() && input.levels.hasSignal) {
+    channel.checks = checkByPhotons(study, excerpt, sides, stageOf(observer, 0.15, 1));
+  }
+  return channel;
+}
+
+}  // namespace
+
+bool hasVoxelSize(const StackInfo& stack) {
+  return stack.voxelSize.x && stack.voxelSize.y && (stack.voxelSize.z || stack.extent.z == 1);
+}
+
+Report makeReport(const Study& study, const ReportSubject& subject, const Observer& observer) {
+  FrameReader reader(study, observer);
+  Report report{.recipe = study.recipe,
+                .stack = reader.info(),
+                .device = study.backend->name(),
+                .subject = subject,
+                .seed = study.seed};
+  report.subject.result.reset();
+  report.subject.time = std::min(subject.time, report.stack.timePoints - 1);
+  report.stack.voxelSize = voxelSizeFor(reader.recipe({}), report.stack.voxelSize);
+  std::vector<std::filesystem::path> files = study.recipe.psfs;
+  files.insert(files.begin(), subject.stack);
+  for (const std::filesystem::path& file : files) {
+    report.inputs.push_back({file, sha256Of(file, observer.stop)});
+  }
+  const auto channels = static_cast<double>(report.stack.channels);
+  for (std::int64_t channel = 0; channel < report.stack.channels; ++channel) {
+    report.channels.push_back(
+        examine(study, report, *subject.result, {report.subject.time, channel}, reader,
+                stageOf(observer, channel / channels, (channel + 1) / channels)));
+  }
+  return report;
+}
+
+}  // namespace limpid

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <filesystem>
+
+#include "core/quality/photon_checks.h"
+
+namespace limpid {
+
+/// The result that a report is about.
+struct ReportSubject {
+  std::filesystem::path stack;
+  std::shared_ptr<const Source> result;
+  std::vector<Note> notes;  ///< What its job had to say.
+  std::int64_t time = 0;    ///< The time point to examine.
+  bool chosenByAuto = false;
+};
+
+/// What was measured of one channel.
+struct ChannelReport {
+  std::string name;  ///< Empty if it is the only one.
+  Levels levels;
+  Camera camera;
+  Views before;
+  Views after;
+  double lightIn = 0;  ///< Counts above the background.
+  double lightOut = 0;
+  bool lightIsOfRegion = false;  ///< Later steps leave no like sum to take from the result.
+  double photonsPerVoxel = 0;    ///< Above the background.
+
+  Box region;  ///< What follows comes from solving this part on its own.
+  Views residuals;
+  double residualSpread = 0;           ///< Their root mean square, which is about 1 for pure noise.
+  std::optional<PhotonChecks> checks;  ///< Empty unless the noise is like that of photons.
+};
+
+struct HashedFile {
+  std::filesystem::path path;
+  std::string sha256;
+};
+
+struct Report {
+  Recipe recipe;
+  StackInfo stack;  ///< As the solver saw it.
+  std::string device;
+  ReportSubject subject;  ///< Without the result.
+  std::uint64_t seed = 0;
+  std::vector<HashedFile> inputs;  ///< The stack comes first.
+  std::vector<ChannelReport> channels;
+};
+
+/// Whether lengths can be given in micrometres.
+bool hasVoxelSize(const StackInfo& stack);
+
+/// Examines one time point of every channel. `study` has the recipe that made the result.
+Report makeReport(const Study& study, const ReportSubject& subject, const Observer& observer = {});
+
+}  // namespace limpid

@@ -1,0 +1,33 @@
+#include "core/quality/settings_text.h"
+
+#include <fmt/ranges.h>
+
+namespace limpid {
+namespace {
+
+std::string describe(const Regulariser& term) {
+  if (isTotalVariation(term)) {
+    return fmt::format("TV {:g}", term.weight);
+  }
+  const RegulariserKind& kind = regulariserKind(term.kind);
+  if (kind.shape.name.empty()) {
+    return fmt::format("{} {:g}", kind.title, term.weight);
+  }
+  const std::string title = term.kind == "pnorm" ? "" : fmt::format("{} with ", kind.title);
+  return fmt::format("{}{} = {:g} at {:g}", title, kind.shape.name, term.p, term.weight);
+}
+
+}  // namespace
+
+std::string describeRegularisers(std::span<const Regulariser> terms) {
+  std::vector<std::string> parts(terms.size());
+  std::ranges::transform(terms, parts.begin(), describe);
+  return parts.empty() ? "no regulariser" : fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string describeSettings(int iterations, std::span<const Regulariser> terms) {
+  return fmt::format("{} iteration{}{}", iterations, iterations == 1 ? "" : "s",
+                     terms.empty() ? "" : ", " + describeRegularisers(terms));
+}
+
+}  // namespace limpid

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+
+#include "core/job/region_solver.h"
+#include "core/quality/camera.h"
+
+namespace limpid {
+
+/// Auto and the report solve no more voxels than this, however large the stack is.
+inline constexpr std::int64_t kStudiedVoxels = 800'000;
+
+/// What Auto and the report both work from.
+struct Study {
+  std::shared_ptr<const Source> source;
+  Recipe recipe;
+  PreparedPsfs psfs;
+  std::shared_ptr<const Backend> backend;
+  std::optional<std::int64_t> memoryLimit;
+  std::optional<double> gain;  ///< Counts for each photon; fitted if empty.
+  std::uint32_t seed = 1;
+};
+
+/// Reads whole frames as a job would give them to the solver.
+class FrameReader {
+ public:
+  FrameReader(const Study& study, const Observer& observer);
+
+  const StackInfo& info() const { return study_.source->info(); }
+  FrameInput read(Frame frame);
+  Recipe recipe(Frame) const { return study_.recipe; }
+
+ private:
+  const Study& study_;
+  std::stop_token stop_;
+  LevelMeter meter_;
+};
+
+/// A part of a frame, to be solved on its own with the whole frame's background and scale.
+struct Excerpt {
+  Volume counts;  ///< Float. Saturated voxels are NaN, as their noise is cut off.
+  Levels levels;
+  std::shared_ptr<const PreparedPsf> psf;
+  Recipe recipe;
+  Camera camera;
+
+  /// For solving `voxels` in place of the counts.
+  FrameInput inputOf(Volume voxels) const;
+};
+
+/// Its camera is still to be fitted.
+Excerpt cutExcerpt(const FrameInput& frame, const Box& box, Recipe recipe);
+
+void iterateTo(int iteration, RegionSolver& solver, const Observer& observer);
+
+/// Passes on the progress of one stage of the work, which runs from `from` to `to` of the whole.
+Observer stageOf(const Observer& whole, double from, double to);
+
+}  // namespace limpid
