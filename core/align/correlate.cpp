@@ -25,6 +25,7 @@ std::vector<Correlation> correlate(const Processor& processor, const Volume& ref
     const DeviceVolume first = operations.upload(reference, piece, referenceLevel);
     std::vector<DeviceVolume> held;
     std::vector<Window> windows;
+    windows.reserve(others.size());
     for (std::size_t i = 0; i < others.size(); ++i) {
       windows.push_back(
           held.emplace_back(operations.upload(*others[i], piece, levels[i])).window());

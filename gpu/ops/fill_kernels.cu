@@ -13,8 +13,8 @@ constexpr int kStepsAlongX = 8;
 /// A block's threads are numbered along x, then z, then y, and so are the blocks. A rotation about
 /// y then finds its input in the caches.
 template <class Rule>
-__global__ __launch_bounds__(kThreads) void fillKernel(const Rule rule, float* __restrict__ to,
-                                                       Int3 extent, Int3 tiles) {
+__global__ __launch_bounds__(kThreads) void fillKernel(const Rule rule, float* to, Int3 extent,
+                                                       Int3 tiles) {
   const unsigned row = blockIdx.x / tiles.x;
   Int3 at{static_cast<int>(blockIdx.x % tiles.x * blockDim.x * kStepsAlongX + threadIdx.x),
           static_cast<int>(row / tiles.z * blockDim.z + threadIdx.z),
