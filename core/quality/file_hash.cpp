@@ -6,7 +6,6 @@
 #include <array>
 #include <fstream>
 #include <memory>
-#include <set>
 
 #include "core/base/errors.h"
 #include "core/base/text.h"
@@ -39,7 +38,9 @@ class Hash {
                                                                    EVP_MD_CTX_free};
 };
 
-std::string hashOfFile(const std::filesystem::path& path, const std::stop_token& stop) {
+}  // namespace
+
+std::string sha256Of(const std::filesystem::path& path, std::stop_token stop) {
   std::ifstream file(path, std::ios::binary);
   std::string buffer(1 << 20, 0);
   Hash hash;
@@ -50,25 +51,6 @@ std::string hashOfFile(const std::filesystem::path& path, const std::stop_token&
   }
   if (!file.eof()) {
     throw Error(fmt::format("Cannot read {} for its hash. Has it been moved?", quotePath(path)));
-  }
-  return hash.finish();
-}
-
-}  // namespace
-
-std::string sha256Of(const std::filesystem::path& path, std::stop_token stop) {
-  if (!std::filesystem::is_directory(path)) {
-    return hashOfFile(path, stop);
-  }
-  std::set<std::string> names;
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(path)) {
-    if (entry.is_regular_file()) {
-      names.insert(pathToText(entry.path().lexically_relative(path)));
-    }
-  }
-  Hash hash;
-  for (const std::string& name : names) {
-    hash.add(fmt::format("{}  {}\n", hashOfFile(path / textToPath(name), stop), name));
   }
   return hash.finish();
 }

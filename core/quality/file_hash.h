@@ -6,8 +6,7 @@
 
 namespace limpid {
 
-/// In hexadecimal. That of a folder is the hash of the lines "HASH  NAME" of its files, in the
-/// order of their names. Throws Error if something cannot be read.
+/// In hexadecimal. Throws Error if the file cannot be read.
 std::string sha256Of(const std::filesystem::path& path, std::stop_token stop = {});
 
 }  // namespace limpid

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/io/contents.h"
 #include "core/quality/file_hash.h"
 #include "core/quality/regions.h"
 #include "core/quality/statistics.h"
@@ -110,8 +111,11 @@ Report makeReport(const Study& study, const ReportSubject& subject, const Observ
   report.subject.result.reset();
   report.subject.time = std::min(subject.time, report.stack.timePoints - 1);
   report.stack.voxelSize = voxelSizeFor(reader.recipe({}), report.stack.voxelSize);
-  std::vector<std::filesystem::path> files = study.recipe.psfs;
-  files.insert(files.begin(), subject.stack);
+  std::vector<std::filesystem::path> files = contentsOf(*study.source).files;
+  if (files.empty()) {
+    files.push_back(subject.stack);
+  }
+  files.insert(files.end(), study.recipe.psfs.begin(), study.recipe.psfs.end());
   for (const std::filesystem::path& file : files) {
     report.inputs.push_back({file, sha256Of(file, observer.stop)});
   }

@@ -44,7 +44,7 @@ struct Report {
   std::string device;
   ReportSubject subject;  ///< Without the result.
   std::uint64_t seed = 0;
-  std::vector<HashedFile> inputs;  ///< The stack comes first.
+  std::vector<HashedFile> inputs;  ///< The stack's come first.
   std::vector<ChannelReport> channels;
 };
 
