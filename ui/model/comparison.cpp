@@ -1,5 +1,7 @@
 #include "ui/model/comparison.h"
 
+#include "core/quality/settings_text.h"
+
 namespace limpid::ui {
 
 void Comparison::pin(const Recipe& recipe, const Picture& picture) {
@@ -33,13 +35,7 @@ void Comparison::compareWith(std::optional<std::size_t> candidate) {
 }
 
 QString summarise(const Recipe& recipe) {
-  QString text = recipe.iterations == 1 ? QObject::tr("1 iteration")
-                                        : QObject::tr("%1 iterations").arg(recipe.iterations);
-  for (const PNorm& term : recipe.solver.regularisers) {
-    text += term.p == 1 ? QObject::tr(", TV %1").arg(term.weight)
-                        : QObject::tr(", p = %1 at %2").arg(term.p).arg(term.weight);
-  }
-  return text;
+  return toQt(describeSettings(recipe.iterations, recipe.solver.regularisers));
 }
 
 }  // namespace limpid::ui

@@ -43,6 +43,7 @@ class ResultModel : public Model {
   bool unsaved() const { return exists() && !file_; }
   const std::optional<std::filesystem::path>& file() const { return file_; }
   const Recipe& recipe() const { return recipe_; }
+  const PreparedPsfs& psfs() const { return psfs_; }
 
   /// Whether these have the same voxels as the PSFs that the result was made with.
   bool wasMadeWith(const PreparedPsfs& psfs) const;

@@ -7,7 +7,7 @@ namespace limpid::ui {
 Session::Session(const std::string& deviceName) : devices(deviceName) {
   for (Model* model :
        std::initializer_list<Model*>{&recipe, &devices, &position, &raw, &inputs, &box, &preview,
-                                     &sweep, &result, &contrast, &comparison}) {
+                                     &sweep, &result, &contrast, &comparison, &quality}) {
     connect(model, &Model::changed, this, &Session::propagate);
     connect(model, &Model::failed, this, &Model::failed);
   }
@@ -50,6 +50,7 @@ void Session::adopt(const Opened& opened) {
   preview.release();
   sweep.stop();
   result.clear();
+  quality.clear();
   contrast.reset(info.channels);
   comparison.unpinAll();
 }
@@ -77,7 +78,8 @@ void Session::startSweep(const SweepAxis& across, const SweepAxis& down) {
 }
 
 bool Session::canDeconvolve() const {
-  return devices.current() && !inputs.psfs().empty() && !result.busy() && !opening();
+  return devices.current() && !inputs.psfs().empty() && !result.busy() && !quality.busy() &&
+         !opening();
 }
 
 bool Session::resultIsCurrent() const {
@@ -150,8 +152,8 @@ void Session::updatePreview() {
                          .residual = comparison.mode() == ViewMode::Residual,
                          .wholeRegion = pinWanted_};
   const bool needed = pinWanted_ || (live_ && (goal.residual || !resultIsCurrent()));
-  const bool deviceTaken =
-      result.activity() == ResultModel::Activity::Solving || !sweep.cells().empty();
+  const bool deviceTaken = result.activity() == ResultModel::Activity::Solving ||
+                           !sweep.cells().empty() || quality.busy();
   preview.update(job, goal, deviceTaken || !needed);
   if (pinWanted_ && preview.complete()) {
     pinWanted_ = false;

@@ -7,6 +7,7 @@
 #include "ui/model/device_model.h"
 #include "ui/model/inputs.h"
 #include "ui/model/opening.h"
+#include "ui/model/quality_model.h"
 #include "ui/model/recipe_model.h"
 #include "ui/model/result_model.h"
 #include "ui/preview/preview.h"
@@ -73,6 +74,7 @@ class Session : public Model {
   ResultModel result;
   Contrast contrast;
   Comparison comparison;
+  QualityModel quality{recipe};
 
  signals:
   void stackOpened();

@@ -1,6 +1,7 @@
 #include <QLabel>
 #include <QPushButton>
 
+#include "core/quality/settings_text.h"
 #include "ui/panels/bindings.h"
 #include "ui/panels/panels.h"
 #include "ui/widgets/theme.h"
@@ -8,19 +9,45 @@
 namespace limpid::ui {
 namespace {
 
-/// The controls of one term, which are hidden while the recipe has no such term.
-void addTerm(Section& section, Session& session, std::size_t index) {
-  const auto slider = [&](const parameters::Number& parameter, const NumberSlider::Scale& scale,
-                          double PNorm::* member) {
-    return recipeSlider(session, parameter, scale, [index, member](Recipe& recipe, double value) {
-      if (index < recipe.solver.regularisers.size()) {
-        recipe.solver.regularisers[index].*member = value;
-      }
-    });
+/// Null while the recipe has no such term.
+const Regulariser* termAt(const Session& session, std::size_t index) {
+  const std::vector<Regulariser>& terms = session.recipe.value().solver.regularisers;
+  return index < terms.size() ? &terms[index] : nullptr;
+}
+
+/// Total variation, which is a p-norm, and then every kind.
+QComboBox* kindBox(Session& session, std::size_t index) {
+  QStringList titles{QObject::tr("Total variation")};
+  for (const RegulariserKind& kind : regulariserKinds()) {
+    titles << toQt(kind.title);
+  }
+  const auto get = [&session, index] {
+    const Regulariser* term = termAt(session, index);
+    return term == nullptr || isTotalVariation(*term)
+               ? 0
+               : 1 + static_cast<int>(&regulariserKind(term->kind) - regulariserKinds().data());
   };
-  NumberSlider* weight = slider(parameters::kWeight, {1e-5, 0.1, 0.05, true}, &PNorm::weight);
-  NumberSlider* exponent = slider(parameters::kExponent, {0.1, 2, 0.05}, &PNorm::p);
-  QLabel* name = plainLabel();
+  const auto set = [&session, index, get](int chosen) {
+    if (const Regulariser* old = termAt(session, index); old != nullptr && chosen != get()) {
+      Regulariser term{.weight = old->weight};
+      if (chosen > 0) {
+        const RegulariserKind& kind = regulariserKinds()[chosen - 1];
+        term.kind = kind.name;
+        term.p = kind.shape.usual;
+        term.p = isTotalVariation(term) ? 1.5 : term.p;
+      }
+      session.recipe.edit([&](Recipe& recipe) { recipe.solver.regularisers[index] = term; });
+    }
+  };
+  QComboBox* box = comboBox(session, titles, {"regulariser", ""}, get, set);
+  observe(session, box, [box, get] {
+    box->setToolTip(
+        toQt(get() == 0 ? parameters::kTotalVariation.help : regulariserKinds()[get() - 1].help));
+  });
+  return box;
+}
+
+QPushButton* removeButton(Session& session, std::size_t index) {
   auto* remove = new QPushButton(QObject::tr("Remove"));
   remove->setObjectName("remove-term");
   remove->setToolTip(QObject::tr("Takes this term out of the recipe."));
@@ -32,22 +59,41 @@ void addTerm(Section& section, Session& session, std::size_t index) {
       }
     });
   });
-  const std::array rows{section.add(row({name, nullptr, remove})),
-                        section.add(labelledRow(QObject::tr("Weight"), {weight})),
-                        section.add(labelledRow(QObject::tr("Exponent p"), {exponent}))};
-  observe(session, name, [=, &session] {
-    const std::vector<PNorm>& terms = session.recipe.value().solver.regularisers;
-    for (QWidget* controls : rows) {
-      controls->setVisible(index < terms.size());
+  return remove;
+}
+
+/// The controls of one term, which are hidden while the recipe has no such term.
+void addTerm(Section& section, Session& session, std::size_t index) {
+  const auto addSlider = [&](const QString& label, const parameters::Number& parameter,
+                             const NumberSlider::Scale& scale, double Regulariser::* member,
+                             std::string_view onlyForKind) {
+    NumberSlider* slider =
+        recipeSlider(session, parameter, scale, [index, member](Recipe& recipe, double value) {
+          if (index < recipe.solver.regularisers.size()) {
+            recipe.solver.regularisers[index].*member = value;
+          }
+        });
+    QWidget* controls = section.add(labelledRow(label, {slider}));
+    observe(session, controls, [=, &session] {
+      const Regulariser* term = termAt(session, index);
+      const bool applies = term != nullptr && (onlyForKind.empty() || term->kind == onlyForKind);
+      controls->setVisible(applies);
+      if (applies) {
+        slider->showValue(term->*member);
+      }
+    });
+  };
+  QWidget* heading = section.add(row({kindBox(session, index), removeButton(session, index)}));
+  observe(session, heading,
+          [=, &session] { heading->setVisible(termAt(session, index) != nullptr); });
+  addSlider(QObject::tr("Weight"), parameters::kWeight, {1e-5, 0.1, 0.05, true},
+            &Regulariser::weight, {});
+  for (const RegulariserKind& kind : regulariserKinds()) {
+    if (const auto& [name, help, least, most, usual] = kind.shape; !name.empty()) {
+      addSlider(toQt(name), {{name, help}, least, most}, {least > 0 ? 0.1 : 0, most, 0.05},
+                &Regulariser::p, kind.name);
     }
-    if (index < terms.size()) {
-      const bool total = terms[index].p == 1;
-      name->setText(total ? QObject::tr("Total variation") : QObject::tr("p-norm"));
-      name->setToolTip(toQt((total ? parameters::kTotalVariation : parameters::kPNorm).help));
-      weight->showValue(terms[index].weight);
-      exponent->showValue(terms[index].p);
-    }
-  });
+  }
 }
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include "core/job/usual_iterations.h"
 #include "ui/panels/bindings.h"
 #include "ui/panels/panels.h"
 
@@ -6,17 +7,29 @@ namespace {
 
 template <class Enum, std::size_t Count>
 QComboBox* choiceBox(Session& session, const parameters::Choice<Enum, Count>& choice,
-                     Enum SolverSettings::* member) {
+                     Enum SolverSettings::* member, void (*set)(Recipe&, Enum) = nullptr) {
   QStringList options;
   for (const std::string_view option : choice.options) {
-    options << toQt(option.substr(0, 1)).toUpper() + toQt(option.substr(1));
+    options << toQt(option.substr(0, 1)).toUpper() +
+                   toQt(option.substr(1)).replace("-wiener", " Wiener");
   }
   return comboBox(
       session, options, choice,
       [&session, member] { return static_cast<int>(session.recipe.value().solver.*member); },
-      [&session, member](int index) {
-        session.recipe.edit([&](Recipe& r) { r.solver.*member = static_cast<Enum>(index); });
+      [&session, member, set](int index) {
+        session.recipe.edit([&](Recipe& r) {
+          if (set != nullptr) {
+            set(r, static_cast<Enum>(index));
+          } else {
+            r.solver.*member = static_cast<Enum>(index);
+          }
+        });
       });
+}
+
+void showOnlyFor(Method method, const Session& session, QWidget* controls) {
+  observe(session, controls,
+          [=, &session] { controls->setVisible(session.recipe.value().method == method); });
 }
 
 /// Of the present channel alone. An empty one is estimated.
@@ -44,8 +57,13 @@ QWidget* iterationsPanel(Session& session) {
   NumberSlider* slider =
       section->add(recipeSlider(session, parameters::kIterations, {1, 150, 1},
                                 [](Recipe& r, double n) { r.iterations = static_cast<int>(n); }));
-  observe(session, slider,
-          [&session, slider] { slider->showValue(session.recipe.value().iterations); });
+  NumberSlider* step = recipeSlider(session, parameters::kDenoiseStep, {1e-3, 1, 0.05, true},
+                                    [](Recipe& r, double size) { r.denoiseStep = size; });
+  showOnlyFor(Method::Denoise, session, section->add(labelledRow(QObject::tr("Step"), {step})));
+  observe(session, slider, [=, &session] {
+    slider->showValue(session.recipe.value().iterations);
+    step->showValue(session.recipe.value().denoiseStep);
+  });
   return section;
 }
 
@@ -81,11 +99,15 @@ QWidget* backgroundPanel(Session& session) {
 
 QWidget* solverPanel(Session& session) {
   auto* section = new Section(QObject::tr("Solver"));
-  section->add(
-      labelledRow(QObject::tr("Acceleration"),
-                  {choiceBox(session, parameters::kAcceleration, &SolverSettings::acceleration)}));
-  section->add(labelledRow(QObject::tr("Boundary"),
-                           {choiceBox(session, parameters::kBoundary, &SolverSettings::boundary)}));
+  const auto add = [&](const QString& label, QComboBox* box) {
+    showOnlyFor(Method::Deconvolve, session, section->add(labelledRow(label, {box})));
+  };
+  add(QObject::tr("Acceleration"),
+      choiceBox(session, parameters::kAcceleration, &SolverSettings::acceleration));
+  add(QObject::tr("Boundary"),
+      choiceBox(session, parameters::kBoundary, &SolverSettings::boundary));
+  add(QObject::tr("Projector"), choiceBox(session, parameters::kBackProjector,
+                                          &SolverSettings::backProjector, setBackProjector));
   section->add(noteList(session, Note::Topic::Solver));
   return section;
 }

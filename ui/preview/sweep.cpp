@@ -22,7 +22,10 @@ QString SweepAxis::name() const {
   if (kind == Kind::Iterations) {
     return QObject::tr("Iterations");
   }
-  const QString name = kind == Kind::Exponent ? QObject::tr("p") : QObject::tr("Weight");
+  if (kind == Kind::Step) {
+    return QObject::tr("Step");
+  }
+  const QString name = kind == Kind::Exponent ? toQt(shape) : QObject::tr("Weight");
   return term == 0 ? name : QObject::tr("%1 of term %2").arg(name).arg(term + 1);
 }
 
@@ -31,20 +34,37 @@ void SweepAxis::apply(double value, Recipe& recipe) const {
     recipe.iterations = static_cast<int>(value);
     return;
   }
-  std::vector<PNorm>& terms = recipe.solver.regularisers;
+  if (kind == Kind::Step) {
+    recipe.denoiseStep = value;
+    return;
+  }
+  std::vector<Regulariser>& terms = recipe.solver.regularisers;
   terms.resize(std::max(terms.size(), term + 1), kFirstRegulariser);
   (kind == Kind::Exponent ? terms[term].p : terms[term].weight) = value;
 }
 
 std::vector<SweepAxis> sweepAxes(const Recipe& recipe) {
-  const std::vector<PNorm>& terms = recipe.solver.regularisers;
+  const std::vector<Regulariser>& terms = recipe.solver.regularisers;
+  const bool denoising = recipe.method == Method::Denoise;
   std::vector<SweepAxis> axes;
-  for (std::size_t term = 0; term < std::max<std::size_t>(terms.size(), 1); ++term) {
-    const bool weighted = term < terms.size() && terms[term].weight > 0;
-    const double weight = weighted ? terms[term].weight : kFirstRegulariser.weight;
-    axes.push_back({SweepAxis::Kind::Weight, term,
-                    multiples(weight, {0.1, 0.3, 1, 3, 10}, parameters::kWeight)});
-    axes.push_back({SweepAxis::Kind::Exponent, term, {0.5, 1, 1.5}});
+  if (denoising) {
+    axes.push_back({SweepAxis::Kind::Step, 0,
+                    multiples(recipe.denoiseStep, {0.25, 0.5, 1, 2, 4}, parameters::kDenoiseStep)});
+  }
+  for (std::size_t index = 0; index < std::max<std::size_t>(terms.size(), 1); ++index) {
+    const Regulariser& term = index < terms.size() ? terms[index] : kFirstRegulariser;
+    // The denoiser's steps have a set length, so only the ratios of weights matter to it.
+    if (!denoising || terms.size() > 1) {
+      const double weight = term.weight > 0 ? term.weight : kFirstRegulariser.weight;
+      axes.push_back({SweepAxis::Kind::Weight, index,
+                      multiples(weight, {0.1, 0.3, 1, 3, 10}, parameters::kWeight)});
+    }
+    if (const auto& shape = regulariserKind(term.kind).shape; !shape.name.empty()) {
+      axes.push_back({SweepAxis::Kind::Exponent,
+                      index,
+                      {shape.most / 4, shape.most / 2, shape.most * 3 / 4},
+                      shape.name});
+    }
   }
   const int quarter = std::max(recipe.iterations / 4, 1);
   axes.push_back(

@@ -8,11 +8,12 @@ namespace limpid::ui {
 
 /// A parameter that a sweep varies, and the values that it tries.
 struct SweepAxis {
-  enum class Kind { Iterations, Exponent, Weight };
+  enum class Kind { Iterations, Exponent, Weight, Step };
 
   Kind kind = Kind::Iterations;
   std::size_t term = 0;  ///< Which regulariser; a recipe without any is given one.
   std::vector<double> values;
+  std::string_view shape = "p";  ///< What the regulariser calls its exponent, or the like.
 
   QString name() const;
   void apply(double value, Recipe& recipe) const;

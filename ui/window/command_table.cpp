@@ -4,6 +4,7 @@
 #include "ui/view/ortho_view.h"
 #include "ui/window/file_commands.h"
 #include "ui/window/help.h"
+#include "ui/window/quality_commands.h"
 
 namespace limpid::ui {
 namespace {
@@ -100,7 +101,11 @@ Menu recipeMenu(const CommandTargets& t) {
        .keys = "Ctrl+T",
        .tip = tr("Preview many values of two parameters at once"),
        .run = [&] { (new SweepDialog(t.session, &t.window))->open(); },
-       .enabled = [&] { return t.session.preview.job() && !t.session.result.busy(); },
+       .enabled =
+           [&] {
+             return t.session.preview.job() && !t.session.result.busy() &&
+                    !t.session.quality.busy();
+           },
        .shortText = tr("Sweep…")},
       {.id = "deconvolve",
        .text = tr("&Deconvolve"),
@@ -111,10 +116,14 @@ Menu recipeMenu(const CommandTargets& t) {
       {.id = "cancel",
        .text = tr("C&ancel"),
        .keys = "Ctrl+.",
-       .tip = tr("Stop deconvolving or saving"),
-       .run = [&] { t.session.result.cancel(); },
-       .enabled = [&] { return t.session.result.busy(); }}};
-  return {tr("&Recipe"), {history, withStack(t.session, files), running}};
+       .tip = tr("Stop deconvolving, saving, Auto or the report"),
+       .run =
+           [&] {
+             t.session.result.cancel();
+             t.session.quality.cancel();
+           },
+       .enabled = [&] { return t.session.result.busy() || t.session.quality.busy(); }}};
+  return {tr("&Recipe"), {history, withStack(t.session, files), running, qualityCommands(t)}};
 }
 
 Menu compareMenu(const CommandTargets& t) {

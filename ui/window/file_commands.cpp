@@ -10,6 +10,7 @@
 #include "core/base/errors.h"
 #include "core/job/command_line.h"
 #include "core/job/recipe_file.h"
+#include "core/quality/report_html.h"
 
 namespace limpid::ui {
 namespace {
@@ -101,6 +102,16 @@ void FileCommands::saveRecipe() {
             [this](const Path& file) {
               writeInBackground(file, [file, recipe = session_.recipe.value()] {
                 limpid::saveRecipe(recipe, file);
+              });
+            });
+}
+
+void FileCommands::saveReport() {
+  askToSave(tr("Save the report"), tr("Web pages (*.html)"), besideStack("-report.html"),
+            [this, report = session_.quality.report()](const Path& file) {
+              writeInBackground(file, [file, report] {
+                PendingFile pending(file, IfExists::Replace);
+                limpid::saveReport(*report, pending);
               });
             });
 }

@@ -33,6 +33,7 @@ class FileCommands : public QObject {
 
   void loadRecipe();
   void saveRecipe();
+  void saveReport();
   void copyCommandLine();
   void exportView(QWidget& view);
 

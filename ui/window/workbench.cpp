@@ -8,6 +8,7 @@
 #include "ui/model/guidance.h"
 #include "ui/model/settings.h"
 #include "ui/panels/panels.h"
+#include "ui/panels/quality_panels.h"
 #include "ui/widgets/actions.h"
 #include "ui/widgets/section.h"
 #include "ui/widgets/theme.h"
@@ -40,7 +41,7 @@ QWidget* runButtons(const Session& session, const Actions& actions) {
   auto* warnings = new NoteList;
   layout->addWidget(warnings);
   layout->addWidget(state);
-  layout->addWidget(row({actions.button("pin"), actions.button("sweep")}));
+  layout->addWidget(row({actions.button("auto"), actions.button("pin"), actions.button("sweep")}));
   layout->addWidget(row({deconvolve, save}));
   observe(session, footer, [=, &session] {
     warnings->setNotes(jobWarnings(session));
@@ -75,6 +76,8 @@ Workbench::Workbench(Session& session, const Actions& actions, QWidget* panes)
   tabs_->addTab(convergencePanel(session), tr("Convergence"));
   tabs_->addTab(profilePanel(session), tr("Profile"));
   tabs_->addTab(pins, tr("Pins"));
+  tabs_->addTab(autoPanel(session), tr("Auto"));
+  tabs_->addTab(reportPanel(session, actions), tr("Report"));
   middle_->addWidget(panes);
   middle_->addWidget(tabs_);
   middle_->setCollapsible(0, false);

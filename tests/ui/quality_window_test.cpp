@@ -1,0 +1,124 @@
+// Auto, the report and the solver's controls, in the real window.
+
+#include <QClipboard>
+#include <QComboBox>
+#include <QLabel>
+#include <QTest>
+#include <random>
+
+#include "core/quality/auto_settings.h"
+#include "tests/support/files.h"
+#include "tests/support/volumes.h"
+#include "tests/ui/window_driver.h"
+#include "ui/widgets/plot.h"
+
+using namespace limpid;
+using namespace limpid::test;
+using namespace limpid::ui;
+
+class QualityWindowTest : public QObject {
+  Q_OBJECT
+
+  Folder folder_;
+  std::optional<WindowDriver> user_;
+
+  Session& session() { return user_->session(); }
+  const Recipe& recipe() { return session().recipe.value(); }
+
+  bool waitForQuality() {
+    const bool done = waitUntil([&] { return !session().quality.busy(); });
+    user_->settle();
+    return done;
+  }
+
+  void chooseNext(const QString& box) {
+    QTest::keyClick(user_->find<QComboBox>(box), Qt::Key_Down);
+    user_->settle();
+  }
+
+ public:
+  static void initMain() { prepareForWindows(); }
+
+ private slots:
+  void initTestCase() {
+    const Volume light = beads({40, 36, 16}, confocalPsf(), 1);
+    std::mt19937 random(1);
+    folder_.write("stack.tif", makeVolume(light.extent(), [&](Index3 at) {
+                    return std::poisson_distribution<int>(light[at])(random);
+                  }));
+    folder_.write("psf.tif", confocalPsf());
+  }
+
+  void init() {
+    user_.emplace(WindowOptions{"cpu", pathToQt(folder_ / "settings.json")});
+    QVERIFY(user_->openAndPreview(folder_ / "stack.tif", folder_ / "psf.tif"));
+  }
+
+  void cleanup() { user_.reset(); }
+
+  void autoMovesTheSlidersInOneStep() {
+    const Recipe before = recipe();
+    user_->click("auto");
+    user_->trigger("cancel");
+    QVERIFY(waitForQuality());
+    QVERIFY(recipe() == before);
+
+    user_->type("gain", "1");
+    user_->click("auto");
+    QVERIFY(waitForQuality());
+    const AutoChoice& choice = *session().quality.choice();
+    QVERIFY(choice.made() && recipe() != before && recipe() == choice.applied(before));
+    const auto* plot = static_cast<Plot*>(user_->find<QWidget>("auto-curves"));
+    QVERIFY(plot->isVisible() && !plot->chart().curves.empty());
+    QVERIFY(user_->waitForPreview());
+    user_->trigger("undo");
+    QVERIFY(recipe() == before);
+  }
+
+  void autoDropsAChoiceForOtherParameters() {
+    user_->trigger("auto");
+    session().recipe.edit([](Recipe& r) { r.backgrounds = {90}; });
+    QVERIFY(waitForQuality());
+    QCOMPARE(recipe().iterations, Recipe().iterations);
+    QVERIFY(user_->bannerText().contains("Auto"));
+  }
+
+  void reportFollowsItsResult() {
+    user_->type("iterations", "4");
+    user_->type("gain", "1");
+    user_->click("deconvolve");
+    QVERIFY(user_->waitForJob());
+    user_->type("iterations", "5");
+    user_->trigger("report");
+    QVERIFY(waitForQuality());
+    QVERIFY(user_->find<QLabel>("report-state")->text().contains("last result"));
+    user_->click("copy-methods");
+    QVERIFY(QGuiApplication::clipboard()->text().contains("4 iterations"));
+    user_->trigger("save-report");
+    QVERIFY(user_->chooseFile(folder_ / "report"));
+    QVERIFY(waitUntil([&] { return exists(folder_ / "report.html"); }));
+    VERIFY_CONTAINS(readBytes(folder_ / "report.html"), "Resolution in XY");
+
+    session().deconvolve();
+    QVERIFY(user_->waitForJob());
+    QVERIFY(user_->window().findChild<QWidget*>("copy-methods") == nullptr);
+  }
+
+  void everyKindAndProjectorCanBeChosen() {
+    user_->click("add-term");
+    for (const RegulariserKind& kind : regulariserKinds()) {
+      chooseNext("regulariser");
+      QCOMPARE(recipe().solver.regularisers.at(0).kind, kind.name);
+      const std::vector<SweepAxis> axes = sweepAxes(recipe());
+      QCOMPARE(axes.at(1).name(), kind.shape.name.empty() ? "Iterations" : toQt(kind.shape.name));
+      QVERIFY(user_->waitForPreview());
+    }
+    user_->click("remove-term");
+    chooseNext("back-projector");
+    QCOMPARE(recipe().solver.backProjector, BackProjector::Butterworth);
+    QCOMPARE(recipe().iterations, 3);
+  }
+};
+
+QTEST_MAIN(QualityWindowTest)
+#include "quality_window_test.moc"

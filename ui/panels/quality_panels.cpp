@@ -1,0 +1,179 @@
+#include "ui/panels/quality_panels.h"
+
+#include <QBoxLayout>
+#include <QClipboard>
+#include <QFormLayout>
+#include <QGuiApplication>
+#include <QLabel>
+#include <QPushButton>
+
+#include "core/quality/auto_settings.h"
+#include "core/quality/findings.h"
+#include "core/quality/parameters.h"
+#include "ui/panels/bindings.h"
+#include "ui/widgets/actions.h"
+#include "ui/widgets/plot.h"
+#include "ui/widgets/theme.h"
+
+namespace limpid::ui {
+namespace {
+
+constexpr int kFigureHeight = 170;
+
+Chart chartOf(const Graph& graph) {
+  const std::array palette{colours().accent, colours().muted, colours().warning};
+  Chart chart{toQt(graph.xLabel), toQt(graph.caption), {}, graph.marker};
+  for (const Graph::Series& series : graph.series) {
+    Curve curve{toQt(series.name), palette[chart.curves.size() % palette.size()]};
+    for (const Graph::Point point : series.points) {
+      curve.points << QPointF(point.x, point.y);
+    }
+    chart.curves.push_back(curve);
+  }
+  return chart;
+}
+
+QWidget* gainRow(Session& session) {
+  QualityModel& quality = session.quality;
+  auto* field = new NumberField(parameters::kGain);
+  field->setPlaceholderText(QObject::tr("fitted"));
+  QObject::connect(field, &NumberField::entered, field,
+                   [&](double gain) { quality.setGain(gain); });
+  QObject::connect(field, &NumberField::emptied, field, [&] { quality.setGain({}); });
+  observe(session, field, [&quality, field] { field->showValue(quality.gain()); });
+  return row({plainLabel(QObject::tr("Camera gain"), "muted"), field});
+}
+
+QWidget* stacked(std::initializer_list<QWidget*> widgets) {
+  auto* holder = new QWidget;
+  auto* layout = new QVBoxLayout(holder);
+  layout->setContentsMargins(10, 6, 10, 6);
+  layout->setSpacing(5);
+  for (QWidget* widget : widgets) {
+    layout->addWidget(widget);
+  }
+  return holder;
+}
+
+QWidget* pictureOf(const Views& views, const QString& title) {
+  const Figure& figure = views.top;
+  const QImage image(figure.pixels.data(), figure.width, figure.height, 3 * qsizetype{figure.width},
+                     QImage::Format_RGB888);
+  auto* picture = new QLabel;
+  const QSizeF size =
+      QSizeF(figure.aspect, 1).scaled(kFigureHeight, kFigureHeight, Qt::KeepAspectRatio);
+  QPixmap pixmap = QPixmap::fromImage(image.scaled((size * picture->devicePixelRatio()).toSize()));
+  pixmap.setDevicePixelRatio(picture->devicePixelRatio());
+  picture->setPixmap(pixmap);
+  picture->setToolTip(toQt(figure.caption));
+  return stacked({picture, plainLabel(title, "muted")});
+}
+
+QWidget* factTable(const std::vector<Fact>& facts) {
+  auto* table = new QWidget;
+  auto* form = new QFormLayout(table);
+  form->setContentsMargins({});
+  form->setVerticalSpacing(2);
+  for (const Fact& fact : facts) {
+    QLabel* value = wrappingLabel(toQt(fact.value));
+    value->setToolTip(toQt(fact.meaning));
+    form->addRow(plainLabel(toQt(fact.name), "muted"), value);
+  }
+  return table;
+}
+
+void addChannel(QLayout& page, const Report& report, const ChannelReport& channel) {
+  if (!channel.name.empty()) {
+    page.addWidget(plainLabel(toQt(channel.name), "heading"));
+  }
+  page.addWidget(factTable(factsOf(report, channel)));
+  page.addWidget(row({pictureOf(channel.before, QObject::tr("Before")),
+                      pictureOf(channel.after, QObject::tr("After")),
+                      pictureOf(channel.residuals, QObject::tr("Residuals")), nullptr}));
+  for (const Graph& graph : graphsOf(report, channel)) {
+    auto* plot = new Plot;
+    plot->setFixedHeight(kFigureHeight);
+    plot->setChart(chartOf(graph));
+    page.addWidget(plot);
+  }
+}
+
+QWidget* pageOf(const Report& report) {
+  auto* warnings = new NoteList;
+  QWidget* page = stacked({warnings});
+  warnings->setNotes(warningsOf(report));
+  for (const ChannelReport& channel : report.channels) {
+    addChannel(*page->layout(), report, channel);
+  }
+  QLabel* methods = wrappingLabel(toQt(methodsOf(report)));
+  auto* copy = new QPushButton(QObject::tr("Copy"));
+  copy->setObjectName("copy-methods");
+  copy->setToolTip(QObject::tr("Copies this paragraph, to paste into a paper."));
+  setStyleFlag(copy, "link");
+  QObject::connect(copy, &QPushButton::clicked, copy,
+                   [methods] { QGuiApplication::clipboard()->setText(methods->text()); });
+  page->layout()->addWidget(row({plainLabel(QObject::tr("Methods"), "heading"), copy, nullptr}));
+  page->layout()->addWidget(methods);
+  return page;
+}
+
+QString reportState(const Session& session) {
+  const QualityModel& quality = session.quality;
+  if (quality.activity() == QualityModel::Activity::Examining) {
+    return QObject::tr("Checking the result…");
+  }
+  if (quality.reportIsOf(session.result.frames().source())) {
+    return session.resultIsCurrent()
+               ? toQt(verdictOf(*quality.report()))
+               : QObject::tr("This is about the last result, not the present parameters.");
+  }
+  return session.result.exists()
+             ? QObject::tr("Check this result's PSF, iterations, light and resolution.")
+             : QObject::tr("Deconvolve first; the report then checks the result.");
+}
+
+}  // namespace
+
+QWidget* autoPanel(Session& session) {
+  auto* plot = new Plot;
+  plot->setObjectName("auto-curves");
+  auto* notes = new NoteList;
+  QWidget* side = column({stacked({gainRow(session), notes})});
+  side->setFixedWidth(280);
+  QWidget* panel = row({side, plot});
+  panel->setObjectName("auto-panel");
+  observe(session, panel, [&session, plot, notes] {
+    const auto& choice = session.quality.choice();
+    notes->setNotes(choice ? choice->notes : std::vector<Note>());
+    plot->setChart(choice && !choice->trials.empty()
+                       ? chartOf(heldOutGraph(choice->trials))
+                       : Chart{.note = QObject::tr("Auto finds the settings that best predict\n"
+                                                   "a fifth of the photons from the rest.")});
+  });
+  return panel;
+}
+
+QWidget* reportPanel(const Session& session, const Actions& actions) {
+  QLabel* state = wrappingLabel();
+  state->setObjectName("report-state");
+  state->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+  QWidget* holder = row({});
+  QWidget* panel = column(
+      {stacked({row({state, actions.button("report"), actions.button("save-report")})}), holder});
+  panel->setObjectName("report-panel");
+  observe(session, panel, [=, &session, shown = std::make_shared<std::shared_ptr<const Report>>()] {
+    state->setText(reportState(session));
+    const QualityModel& quality = session.quality;
+    const auto report =
+        quality.reportIsOf(session.result.frames().source()) ? quality.report() : nullptr;
+    if (std::exchange(*shown, report) != report) {
+      delete holder->findChild<QWidget*>(Qt::FindDirectChildrenOnly);
+      if (report) {
+        holder->layout()->addWidget(pageOf(*report));
+      }
+    }
+  });
+  return panel;
+}
+
+}  // namespace limpid::ui
