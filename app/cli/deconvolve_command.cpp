@@ -51,7 +51,7 @@ void deconvolve(const Arguments& arguments, std::stop_token stop) {
                        files.overwrite ? IfExists::Replace : IfExists::Refuse);
   }
   if (quality.automatic || quality.report) {
-    study.psfs = loadPsfs(study.recipe, study.source->info());
+    study.psfs = loadPsfs(study.recipe, study.source->info(), stop);
     study.backend = openDevice(placement.device);
   }
   if (quality.automatic) {
