@@ -5,6 +5,8 @@
 #include "app/cli/quality_options.h"
 #include "core/base/text.h"
 #include "core/job/devices.h"
+#include "core/job/psf_geometry.h"
+#include "core/job/step_fields.h"
 #include "core/quality/findings.h"
 #include "core/quality/report_html.h"
 
@@ -43,15 +45,15 @@ void deconvolve(const Arguments& arguments, std::stop_token stop) {
   study.source = openStack(subject.stack, study.recipe.reading);
 
   // Both names are claimed before any long work.
-  const auto sink =
-      createOutput(files, resultInfo(study.source->info(), study.recipe), study.recipe.psfs, stop);
+  const auto sink = createOutput(files, resultInfo(study.source->info(), study.recipe),
+                                 filesReadBy(study.recipe), stop);
   std::optional<PendingFile> reportFile;
   if (quality.report) {
     reportFile.emplace(textToPath(*quality.report),
                        files.overwrite ? IfExists::Replace : IfExists::Refuse);
   }
   if (quality.automatic || quality.report) {
-    study.psfs = loadPsfs(study.recipe, study.source->info(), stop);
+    study.psfs = loadSolverPsfs(study.recipe, study.source->info(), stop);
     study.backend = openDevice(placement.device);
   }
   if (quality.automatic) {

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/job/frame_input.h"
+#include "core/job/pipeline.h"
 
 namespace limpid {
 
@@ -18,10 +19,17 @@ struct Placement {
 /// stack.
 StackInfo resultInfo(const StackInfo& input, const Recipe& recipe);
 
-/// Deconvolves every frame of `source` into `sink` and finishes it. Reading, solving and writing
-/// overlap. Throws Cancelled within an iteration of being asked to stop. `psfs` are what loadPsfs()
-/// gave for this recipe, if they are at hand.
+/// Fits the recipe's steps as a job would. It opens the device only if there are any.
+std::shared_ptr<const Pipeline> fitPipeline(std::shared_ptr<const Source> source,
+                                            const Recipe& recipe, const Placement& placement,
+                                            const Observer& observer = {});
+
+/// Runs the recipe on every frame of `source`, into `sink`, and finishes that. Reading, solving and
+/// writing overlap. Throws Cancelled within an iteration of being asked to stop. `psfs` and
+/// `pipeline` are what loadSolverPsfs() and fitPipeline() gave for this recipe, if they are at
+/// hand.
 void runJob(const Source& source, const Recipe& recipe, const Placement& placement, Sink& sink,
-            const Observer& observer = {}, PreparedPsfs psfs = {});
+            const Observer& observer = {}, PreparedPsfs psfs = {},
+            std::shared_ptr<const Pipeline> pipeline = {});
 
 }  // namespace limpid

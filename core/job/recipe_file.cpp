@@ -10,6 +10,7 @@
 #include "core/io/pending_file.h"
 #include "core/io/stack_file.h"
 #include "core/job/recipe_json.h"
+#include "core/job/step_kinds.h"
 
 namespace limpid {
 namespace {
@@ -47,6 +48,9 @@ Recipe loadRecipe(const std::filesystem::path& path) {
     Recipe recipe = recipeFromJson(text);
     for (std::filesystem::path& psf : recipe.psfs) {
       psf = path.parent_path() / psf;
+    }
+    for (Steps* steps : {&recipe.before, &recipe.after}) {
+      visitFiles(*steps, [&](std::filesystem::path& file) { file = path.parent_path() / file; });
     }
     return recipe;
   } catch (const UsageError& error) {

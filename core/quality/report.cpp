@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/io/contents.h"
+#include "core/job/step_fields.h"
 #include "core/quality/file_hash.h"
 #include "core/quality/regions.h"
 #include "core/quality/statistics.h"
@@ -115,7 +116,7 @@ Report makeReport(const Study& study, const ReportSubject& subject, const Observ
   if (files.empty()) {
     files.push_back(subject.stack);
   }
-  files.insert(files.end(), study.recipe.psfs.begin(), study.recipe.psfs.end());
+  std::ranges::copy(filesReadBy(study.recipe), std::back_inserter(files));
   for (const std::filesystem::path& file : files) {
     report.inputs.push_back({file, sha256Of(file, observer.stop)});
   }

@@ -8,10 +8,12 @@
 namespace limpid {
 
 FrameReader::FrameReader(const Study& study, const Observer& observer)
-    : study_(study), stop_(observer.stop) {}
+    : study_(study),
+      pipeline_(study.source, study.recipe, {study.backend}, {.stop = observer.stop}),
+      stop_(observer.stop) {}
 
 FrameInput FrameReader::read(Frame frame) {
-  const Source& source = *study_.source;
+  const Source& source = *pipeline_.solverSource();
   auto voxels =
       std::make_shared<const Volume>(readVolume(source, frame, wholeBox(info().extent), stop_));
   const Levels levels = meter_.measure(source, frame, *voxels, study_.recipe, stop_);

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "core/job/pipeline.h"
 #include "core/job/region_solver.h"
 #include "core/quality/camera.h"
 
@@ -26,12 +27,13 @@ class FrameReader {
  public:
   FrameReader(const Study& study, const Observer& observer);
 
-  const StackInfo& info() const { return study_.source->info(); }
+  const StackInfo& info() const { return pipeline_.solverSource()->info(); }
   FrameInput read(Frame frame);
-  Recipe recipe(Frame) const { return study_.recipe; }
+  Recipe recipe(Frame frame) const { return pipeline_.solverRecipe(study_.recipe, frame); }
 
  private:
   const Study& study_;
+  Pipeline pipeline_;
   std::stop_token stop_;
   LevelMeter meter_;
 };

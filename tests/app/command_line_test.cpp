@@ -82,6 +82,36 @@ class CommandLineTest : public QObject {
     QCOMPARE(info["recipe"]["run"]["frames"][0]["background"], 4);
   }
 
+  void stepsHaveCommandsOfTheirOwn() {
+    writeBytes(file("shift.csv"), "1,0,0,0.2\r\n0,1,0,0\r\n0,0,1,0\r\n");
+    QCOMPARE(run("limpid transform in.tif --matrix shift.csv --interpolation cubic -o moved.tif &&"
+                 "limpid filter in.tif --kernel-x -0,0,0,0,1 --edges zero -o filtered.tif &&"
+                 "limpid deskew in.tif --angle -30 --axis y --rotate -o a.tif &&"
+                 "limpid apply in.tif --recipe a.tif -o b.tif && cmp a.tif b.tif")
+                 .status,
+             0);
+    const Volume shifted = makeVolume(stack_.extent(), [&](Index3 at) {
+      return at.x < 2 ? 0 : stack_.valueAt(at - Index3{2, 0, 0});
+    });
+    QCOMPARE_LT(relativeError(readChannel(file("moved.tif")), shifted), 1e-5);
+    QCOMPARE_LT(relativeError(readChannel(file("filtered.tif")), shifted), 1e-6);
+
+    const auto printed = [&](const char* script) {
+      return QJsonDocument::fromJson(run(script).output);
+    };
+    const auto scores = printed("limpid correlate moved.tif in.tif filtered.tif --json")["scores"];
+    QCOMPARE_LT(scores[0].toDouble(1), 0.9);
+    QCOMPARE_GT(scores[1].toDouble(), 0.9999);
+    const auto shift =
+        printed("limpid register moved.tif --reference in.tif --json -o back.tif")["shift_voxels"];
+    QCOMPARE_LT(std::hypot(shift[0].toDouble() - 2, shift[1].toDouble(), shift[2].toDouble()), 0.1);
+
+    VERIFY_CONTAINS(run("limpid correlate in.tif psf.tif").messages, "5 x 4 x 3");
+    VERIFY_CONTAINS(run("limpid correct in.tif --dark a.tif -o a.tif --overwrite").messages,
+                    "also an input");
+    QCOMPARE(run("limpid filter in.tif -o c.tif").status, 2);
+  }
+
   void aResultServesAsARecipeAndFlagsOverrideIt() {
     QCOMPARE(run("limpid deconvolve in.tif --psf psf.tif --psf-as-is --tv 0.01 --region "
                  "1:9,2:9,0:4 -o a.tif &&"

@@ -1,0 +1,78 @@
+#include "core/job/job_log.h"
+
+#include <fmt/format.h>
+
+#include "core/job/advice.h"
+#include "core/job/devices.h"
+#include "core/job/step_advice.h"
+#include "core/job/step_kinds.h"
+
+namespace limpid {
+
+void JobLog::describeDevice(const Backend& backend, const Placement& placement) {
+  record_.device = backend.name();
+  const bool fellBack = placement.device == "auto" && backend.id() == "cpu";
+  observer_.note({Note::Topic::Device, fmt::format("Device: {}.{}", backend.name(),
+                                                   fellBack ? " " + findDevices().whyNoGpu : "")});
+}
+
+void JobLog::describeStack(const StackInfo& file, const Pipeline& pipeline) {
+  const StackInfo& output = pipeline.output();
+  if (output.extent != file.extent) {
+    tell({{Note::Topic::Steps,
+           fmt::format("The steps give {} voxels; their size is {}.", formatExtent(output.extent),
+                       formatVoxelSize(output.voxelSize))}});
+  }
+  if (const Box whole = wholeBox(output.extent); recipe_.region.value_or(whole) != whole) {
+    tell({{Note::Topic::Stack, fmt::format("Only the region {} of {} is computed.",
+                                           formatBox(*recipe_.region), formatBox(whole))}});
+  }
+  tell(file.notes);
+  tell(describeRecipe(recipe_, file));
+  const std::vector<Measurement> measurements = pipeline.measurements();
+  for (const Measurement& each : measurements) {
+    observer_.note({Note::Topic::Steps, fmt::format("{}. {}: {}.", kindNamed(each.step).title,
+                                                    each.subject, each.finding())});
+  }
+  if (!measurements.empty()) {
+    record_.findings["measurements"] = measurementsToJson(measurements);
+  }
+  tell(describeSteps(pipeline, recipe_));
+}
+
+void JobLog::describePsfs(const PreparedPsfs& psfs) {
+  const bool shared = !psfs.empty() && psfs.front() == psfs.back();
+  for (std::size_t channel = 0; channel < (shared ? 1 : psfs.size()); ++channel) {
+    const std::string prefix = shared ? "" : fmt::format("Channel {}. ", channel + 1);
+    tell(psfs[channel]->notes, prefix);
+    tell(describeSampling(psfs[channel]->kernel), prefix);
+  }
+}
+
+void JobLog::describeFrame(Frame frame, const Levels& levels, const Pipeline& pipeline) {
+  const StackInfo& stack = pipeline.solverSource()->info();
+  std::string prefix;
+  if (stack.timePoints > 1) {
+    prefix += fmt::format("Time point {}. ", frame.time + 1);
+  }
+  if (stack.channels > 1) {
+    prefix += fmt::format("Channel {}. ", frame.channel + 1);
+  }
+  for (Note& note :
+       describeLevels(withoutPadding(levels, pipeline), recipe_, frame.channel, stack.extent)) {
+    note.text.insert(0, prefix);
+    observer_.note(note);
+  }
+  record_.frames.resize(stack.frameCount());
+  record_.frames[stack.indexOf(frame)] = levels;
+}
+
+void JobLog::tell(std::vector<Note> notes, const std::string& prefix) {
+  for (Note& note : notes) {
+    note.text.insert(0, prefix);
+    observer_.note(note);
+    record_.notes.push_back(note);
+  }
+}
+
+}  // namespace limpid

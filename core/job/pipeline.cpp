@@ -1,0 +1,232 @@
+#include "core/job/pipeline.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/job/stage.h"
+#include "core/job/step_kinds.h"
+
+namespace limpid {
+namespace {
+
+bool sameGrid(const StackInfo& a, const StackInfo& b) {
+  return a.extent == b.extent && a.channels == b.channels && a.timePoints == b.timePoints &&
+         a.voxelSize == b.voxelSize && a.origin == b.origin && a.type == b.type;
+}
+
+bool measuresBleaching(const Step& step) {
+  return std::holds_alternative<step::Bleaching>(step);
+}
+
+template <class T>
+void append(std::vector<T>& all, const std::vector<T>& more) {
+  all.insert(all.end(), more.begin(), more.end());
+}
+
+}  // namespace
+
+struct Pipeline::Link {
+  Step step;
+  StackInfo input;
+  StackInfo output;
+  Stage stage;
+};
+
+struct Pipeline::Route {
+  Padding padding = Padding::Zero;
+  Stage::Compute Stage::* work = &Stage::compute;
+};
+
+StackInfo calibrated(StackInfo stack, const Recipe& recipe) {
+  stack.voxelSize = voxelSizeFor(recipe, stack.voxelSize);
+  return stack;
+}
+
+StackInfo solverInfo(const StackInfo& stack, const Recipe& recipe) {
+  return infoAfter(recipe.before, calibrated(stack, recipe));
+}
+
+StackInfo outputInfo(const StackInfo& stack, const Recipe& recipe) {
+  return infoAfter(recipe.after, solverInfo(stack, recipe));
+}
+
+Pipeline::Pipeline(std::shared_ptr<const Source> file, const Recipe& recipe, StepDevice device,
+                   const Observer& observer, const Pipeline* earlier)
+    : file_(std::move(file)),
+      recipe_(partOf(recipe)),
+      device_(std::move(device)),
+      output_(calibrated(file_->info(), recipe)) {
+  validateSteps(recipe.before, recipe.after);
+  outputInfo(file_->info(), recipe);  // Refuses a late step before an early one is measured.
+  if (earlier != nullptr && earlier->file_ != file_) {
+    earlier = nullptr;
+  }
+  for (const Steps* steps : {&recipe.before, &recipe.after}) {
+    for (const Step& step : *steps) {
+      const auto known = earlier != nullptr ? takeOver(step, *earlier) : nullptr;
+      links_.push_back(known ? known : fitNext(step, observer));
+      output_ = links_.back()->output;
+    }
+  }
+  // Whoever holds frames of an unchanged source need not read them again.
+  solverSource_ = earlier != nullptr && earlier->device_ == device_ && earlier->before() == before()
+                      ? earlier->solverSource_
+                      : chain(file_, before(), {Padding::Unmeasured});
+  rawSource_ = earlier != nullptr && earlier->device_ == device_ && earlier->moving() == moving()
+                   ? earlier->rawSource_
+                   : chain(file_, links_, {.work = &Stage::place});
+}
+
+Recipe Pipeline::partOf(const Recipe& recipe) {
+  Recipe part;
+  part.before = recipe.before;
+  part.after = recipe.after;
+  part.voxelSize = recipe.voxelSize;
+  if (std::ranges::any_of(recipe.before, measuresBleaching)) {
+    part.backgrounds = recipe.backgrounds;
+  }
+  return part;
+}
+
+std::shared_ptr<const Pipeline::Link> Pipeline::fitNext(const Step& step,
+                                                        const Observer& observer) const {
+  const auto source = chain(file_, links_, {Padding::Unmeasured});
+  const Processor processor(*device_.backend, observer.stop);
+  const Fitting to{output_, *source, recipe_, processor, observer};
+  Stage stage = std::visit([&](const auto& kind) { return fit(kind, to); }, step);
+  for (Measurement& measurement : stage.measurements) {
+    measurement.step = kindOf(step).name;
+  }
+  return std::make_shared<Link>(Link{step, output_, infoAfter(step, output_), std::move(stage)});
+}
+
+std::shared_ptr<const Pipeline::Link> Pipeline::takeOver(const Step& step,
+                                                         const Pipeline& earlier) const {
+  if (measuresBleaching(step) && earlier.recipe_.backgrounds != recipe_.backgrounds) {
+    return nullptr;
+  }
+  for (auto link = earlier.links_.begin(); link != earlier.links_.end(); ++link) {
+    const bool sameVoxels = std::equal(earlier.links_.begin(), link, links_.begin(), links_.end());
+    if ((*link)->step == step && sameGrid((*link)->input, output_) &&
+        (sameVoxels || !(*link)->stage.measured)) {
+      return *link;
+    }
+  }
+  return nullptr;
+}
+
+std::shared_ptr<const Source> Pipeline::chain(std::shared_ptr<const Source> start,
+                                              std::span<const std::shared_ptr<const Link>> links,
+                                              Route route) const {
+  if (links.empty()) {
+    return start;
+  }
+  const std::shared_ptr<const Link>& link = links.back();
+  auto input = chain(std::move(start), links.first(links.size() - 1),
+                     {link->stage.inputPadding.value_or(route.padding), route.work});
+  if (!(link->stage.*route.work)) {
+    return input;
+  }
+  return std::make_shared<ComputedSource>(
+      link->output, [=, device = device_](Frame frame, const Box& box, std::stop_token stop) {
+        const Processor processor(*device.backend, stop, device.mostBytes);
+        return (link->stage.*route.work)({frame, box, *input, processor, route.padding, stop});
+      });
+}
+
+Pipeline::Links Pipeline::before() const {
+  return {links_.begin(), links_.begin() + std::ssize(recipe_.before)};
+}
+
+Pipeline::Links Pipeline::moving() const {
+  Links links = links_;
+  std::erase_if(links, [](const auto& link) { return !link->stage.place; });
+  return links;
+}
+
+bool Pipeline::padsBeforeSolve() const {
+  return std::ranges::any_of(before(), [](const auto& link) { return link->stage.pads; });
+}
+
+Box Pipeline::solverBox(Frame frame, Box box) const {
+  for (std::size_t index = links_.size(); index > recipe_.before.size(); --index) {
+    box = links_[index - 1]->stage.inputBox(frame, box);
+  }
+  return box;
+}
+
+Recipe Pipeline::solverRecipe(Recipe recipe, Frame frame) const {
+  if (hasSteps()) {
+    const Box solved = solverBox(frame, regionFor(recipe, output_.extent));
+    const bool whole = solved == wholeBox(solverSource_->info().extent);
+    recipe.region = whole ? std::nullopt : std::optional(solved);
+    recipe.voxelSize = recipe.before.empty() ? recipe.voxelSize : VoxelSize();
+    recipe.before.clear();
+    recipe.after.clear();
+  }
+  return recipe;
+}
+
+void Pipeline::clearPadding(Volume& estimate, Index3 origin, const Volume& data) const {
+  if (padsBeforeSolve()) {
+    zeroUnmeasured(estimate, data, origin);
+  }
+}
+
+Volume Pipeline::finish(Frame frame, const Box& box, const Solved& estimate,
+                        std::stop_token stop) const {
+  return afterSolve(frame, box, estimate, {}, stop);
+}
+
+Volume Pipeline::place(Frame frame, const Box& box, const Solved& solved,
+                       std::stop_token stop) const {
+  return afterSolve(frame, box, solved, {.work = &Stage::place}, stop);
+}
+
+Volume Pipeline::afterSolve(Frame frame, const Box& box, const Solved& solved, Route route,
+                            std::stop_token stop) const {
+  if (recipe_.after.empty()) {
+    return solved(box);
+  }
+  const std::span after = std::span(links_).subspan(recipe_.before.size());
+  StackInfo info = after.front()->input;
+  info.type = SampleType::Float32;
+  const ComputedSource start(
+      info, [&](Frame, const Box& part, const std::stop_token&) { return solved(part); });
+  return readVolume(*chain(borrow(start), after, route), frame, box, stop);
+}
+
+Volume Pipeline::withoutSolve(Frame frame, const Box& box, std::stop_token stop) const {
+  Volume voxels = readVolume(*chain(file_, links_, {}), frame, box, stop);
+  return voxels.type() == SampleType::Float32 ? std::move(voxels) : toFloat(voxels);
+}
+
+std::int64_t Pipeline::workingBytes(const Box& box) const {
+  std::int64_t most = 0;
+  Box part = box;
+  for (auto link = links_.rbegin(); link != links_.rend(); ++link) {
+    const std::int64_t output = voxelCount(part.extent) * sampleBytes(SampleType::Float32);
+    part = (*link)->stage.inputBox({}, part);
+    most = std::max(most, output + voxelCount(part.extent) * sampleBytes((*link)->input.type));
+  }
+  return most;
+}
+
+std::vector<Note> Pipeline::notes() const {
+  std::vector<Note> notes;
+  for (const auto& link : links_) {
+    append(notes, link->stage.notes);
+    append(notes, describePoorMatches(link->stage.measurements));
+  }
+  return notes;
+}
+
+std::vector<Measurement> Pipeline::measurements() const {
+  std::vector<Measurement> measurements;
+  for (const auto& link : links_) {
+    append(measurements, link->stage.measurements);
+  }
+  return measurements;
+}
+
+}  // namespace limpid

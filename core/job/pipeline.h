@@ -1,0 +1,104 @@
+#pragma once
+
+#include <memory>
+
+#include "core/job/computed_source.h"
+#include "core/job/measurement.h"
+#include "core/job/recipe.h"
+
+namespace limpid {
+
+/// Where steps are computed.
+struct StepDevice {
+  static constexpr std::int64_t kUsualBytes = std::int64_t{1} << 30;
+
+  std::shared_ptr<const Backend> backend;
+  std::int64_t mostBytes = kUsualBytes;  ///< Larger work goes in pieces, beside the solver's.
+
+  bool operator==(const StepDevice&) const = default;
+};
+
+/// The stack as the recipe's first step gets it: with the recipe's voxel size.
+StackInfo calibrated(StackInfo stack, const Recipe& recipe);
+
+/// The stack after the steps before the solve. Throws UsageError if they do not suit it.
+StackInfo solverInfo(const StackInfo& stack, const Recipe& recipe);
+
+/// The same after all steps, whatever the recipe's region.
+StackInfo outputInfo(const StackInfo& stack, const Recipe& recipe);
+
+/// A recipe's steps, fitted to one stack. Each step reads the box that it needs from the one
+/// before, so a region equals that window of the whole. Steps after the solve are measured on the
+/// unsolved stack. Safe to use from any thread; boxes are in the output's voxels unless said
+/// otherwise.
+class Pipeline {
+ public:
+  /// Gives a box of the solver's frame.
+  using Solved = std::function<Volume(const Box&)>;
+
+  /// Reads the steps' files and takes their measurements, except what `earlier` has already.
+  Pipeline(std::shared_ptr<const Source> file, const Recipe& recipe, StepDevice device,
+           const Observer& observer = {}, const Pipeline* earlier = nullptr);
+
+  /// Only what a pipeline depends on, for comparing.
+  static Recipe partOf(const Recipe& recipe);
+
+  const StackInfo& output() const { return output_; }
+  bool hasSteps() const { return !links_.empty(); }
+
+  /// What the solver sees, with NaN where the steps have padded. The file itself if none precedes.
+  const std::shared_ptr<const Source>& solverSource() const { return solverSource_; }
+  bool padsBeforeSolve() const;
+
+  /// The file's values in the output's geometry. The file itself if no step moves them.
+  const std::shared_ptr<const Source>& rawSource() const { return rawSource_; }
+
+  /// The box of the solver's frame that `box` is made from.
+  Box solverBox(Frame frame, Box box) const;
+
+  /// For RegionSolver: no steps, and the region and voxel size of the solver's frame.
+  Recipe solverRecipe(Recipe recipe, Frame frame) const;
+
+  /// Zeroes what the solver has made up for the padding of `data`, its frame.
+  void clearPadding(Volume& estimate, Index3 origin, const Volume& data) const;
+
+  /// Runs the steps after the solve, which ask `estimate` once, for solverBox().
+  Volume finish(Frame frame, const Box& box, const Solved& estimate, std::stop_token stop) const;
+
+  /// Moves `solved` as finish() would, but filters nothing.
+  Volume place(Frame frame, const Box& box, const Solved& solved, std::stop_token stop) const;
+
+  /// Runs all the steps, and no solve.
+  Volume withoutSolve(Frame frame, const Box& box, std::stop_token stop) const;
+
+  /// The host memory that the steps take at once for a box, at the most.
+  std::int64_t workingBytes(const Box& box) const;
+
+  std::vector<Note> notes() const;
+  std::vector<Measurement> measurements() const;
+
+ private:
+  struct Link;
+  struct Route;
+  using Links = std::vector<std::shared_ptr<const Link>>;
+
+  std::shared_ptr<const Link> fitNext(const Step& step, const Observer& observer) const;
+  std::shared_ptr<const Link> takeOver(const Step& step, const Pipeline& earlier) const;
+  std::shared_ptr<const Source> chain(std::shared_ptr<const Source> start,
+                                      std::span<const std::shared_ptr<const Link>> links,
+                                      Route route) const;
+  Volume afterSolve(Frame frame, const Box& box, const Solved& solved, Route route,
+                    std::stop_token stop) const;
+  Links before() const;
+  Links moving() const;
+
+  std::shared_ptr<const Source> file_;
+  Recipe recipe_;
+  StepDevice device_;
+  StackInfo output_;
+  Links links_;
+  std::shared_ptr<const Source> solverSource_;
+  std::shared_ptr<const Source> rawSource_;
+};
+
+}  // namespace limpid
