@@ -9,6 +9,7 @@
 #include "core/base/errors.h"
 #include "core/base/parallel.h"
 #include "core/image/memory_stack.h"
+#include "core/job/computed_source.h"
 #include "ui/work/disposal.h"
 
 namespace limpid::ui {
@@ -63,6 +64,9 @@ FrameStore::FrameStore() {
 }
 
 void FrameStore::setSource(std::shared_ptr<const Source> source) {
+  if (source == source_) {
+    return;
+  }
   worker_.abandon();
   source_ = std::move(source);
   wanted_.clear();
@@ -83,7 +87,11 @@ void FrameStore::want(const std::vector<Frame>& frames, std::int64_t plane) {
   if (!missing.empty()) {
     progress_ = 0;
     worker_.start([this, source = source_, missing](const Worker::Task& task) {
-      read(*source, missing, task);
+      if (dynamic_cast<const ComputedSource*>(source.get()) != nullptr) {
+        compute(*source, missing, task);
+      } else {
+        read(*source, missing, task);
+      }
     });
   }
   emit changed();
@@ -150,6 +158,16 @@ void FrameStore::read(const Source& source, const std::vector<Frame>& frames,
   }
   for (const Patch& patch : patches) {
     publish({summarisedPatch(patch.frame, {}, patch.voxels, task.stop())}, task);
+  }
+}
+
+void FrameStore::compute(const Source& source, const std::vector<Frame>& frames,
+                         const Worker::Task& task) {
+  waitUntilFreed();
+  for (double done = 0; const Frame frame : frames) {
+    Volume voxels = readVolume(source, frame, wholeBox(source.info().extent), task.stop());
+    publish({summarisedPatch(frame, {}, shareLarge(std::move(voxels)), task.stop())}, task);
+    task.observer().progress(++done / std::ssize(frames));
   }
 }
 

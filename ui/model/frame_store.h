@@ -31,6 +31,7 @@ class FrameStore : public Model {
   bool isWhole(Frame frame) const;
   void forgetUnwanted();
   void read(const Source& source, const std::vector<Frame>& frames, const Worker::Task& task);
+  void compute(const Source& source, const std::vector<Frame>& frames, const Worker::Task& task);
   void publish(const Picture& patches, const Worker::Task& task);
 
   std::shared_ptr<const Source> source_;

@@ -1,13 +1,14 @@
 #include "ui/model/guidance.h"
 
 #include "core/job/advice.h"
+#include "core/job/step_advice.h"
 
 namespace limpid::ui {
 namespace {
 
 std::vector<Note> allNotes(const Session& session) {
   Recipe recipe = session.recipe.value();
-  if (session.box.box() != wholeBox(session.stack().extent)) {
+  if (session.box.box() != wholeBox(session.shownStack().extent)) {
     recipe.region = session.box.box();
   }
   const Frame frame = session.position.frame();
@@ -19,14 +20,21 @@ std::vector<Note> allNotes(const Session& session) {
   add(session.stack().notes);
   add(session.inputs.problems());
   add(describeRecipe(recipe, session.stack()));
+  const Pipeline& pipeline = *session.steps.latest();
+  if (session.steps.current()) {
+    add(describeSteps(pipeline, recipe));
+  } else if (const QString& problem = session.steps.problem(); !problem.isEmpty()) {
+    add({{Note::Topic::Steps, problem.toStdString(), true}});
+  }
   if (!session.inputs.psfs().empty()) {
     const PreparedPsf& psf = *session.inputs.psfs().at(frame.channel);
     add(psf.notes);
     add(describeSampling(psf.kernel));
   }
-  if (const auto levels = session.inputs.levels(frame)) {
+  if (const auto levels = session.inputs.levels(frame); levels && recipe.method != Method::None) {
     // The background's value is in its field already.
-    std::vector<Note> more = describeLevels(*levels, recipe, frame.channel, session.stack().extent);
+    std::vector<Note> more = describeLevels(withoutPadding(*levels, pipeline), recipe,
+                                            frame.channel, pipeline.solverSource()->info().extent);
     std::erase_if(more,
                   [](const Note& n) { return n.topic == Note::Topic::Background && !n.warning; });
     add(more);

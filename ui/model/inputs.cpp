@@ -1,5 +1,7 @@
 #include "ui/model/inputs.h"
 
+#include "core/job/psf_geometry.h"
+
 namespace limpid::ui {
 
 Inputs::Inputs() {
@@ -9,14 +11,21 @@ Inputs::Inputs() {
           [this](const QString& why) { assign(levelsProblem_, why); });
 }
 
-void Inputs::update(const FrameStore& raw, const std::vector<Frame>& frames, const Recipe& recipe) {
-  Recipe forPsfs{.psfs = recipe.psfs, .psfAsIs = recipe.psfAsIs, .voxelSize = recipe.voxelSize};
-  forPsfs.psfModel = recipe.psfModel;
-  updatePsfs({raw.source(), forPsfs});
-  LevelsKey key{.backgrounds = recipe.backgrounds};
-  if (raw.ready()) {
+void Inputs::update(const std::shared_ptr<const Source>& file, const FrameStore& seen,
+                    const std::vector<Frame>& frames, const Recipe& recipe) {
+  updatePsfs({file,
+              {.psfs = recipe.psfs,
+               .psfAsIs = recipe.psfAsIs,
+               .voxelSize = recipe.voxelSize,
+               .method = recipe.method,
+               .psfModel = recipe.psfModel,
+               .psfGeometry = recipe.psfGeometry,
+               .before = recipe.before,
+               .after = recipe.after}});
+  LevelsKey key{.source = seen.source(), .backgrounds = recipe.backgrounds};
+  if (seen.ready()) {
     for (const Frame frame : frames) {
-      key.frames.push_back(*findPatch(raw.picture(), frame));
+      key.frames.push_back(*findPatch(seen.picture(), frame));
     }
   }
   updateLevels(key);
@@ -31,16 +40,14 @@ void Inputs::updatePsfs(const PsfKey& key) {
   if (key == psfKey_) {
     return;
   }
-  if (key.source != psfKey_.source) {
-    meter_ = std::make_shared<LevelMeter>();
-  }
   psfKey_ = key;
   psfs_.clear();
   psfProblem_.clear();
   psfWorker_.abandon();
-  if (key.source && hasPsf(key.recipe, key.source->info())) {
+  if (key.source && key.recipe.method == Method::Deconvolve &&
+      hasPsf(key.recipe, key.source->info())) {
     psfWorker_.start([this, key](const Worker::Task& task) {
-      task.send([this, psfs = loadPsfs(key.recipe, key.source->info(), task.stop())] {
+      task.send([this, psfs = loadSolverPsfs(key.recipe, key.source->info(), task.stop())] {
         assign(psfs_, psfs);
       });
     });
@@ -48,9 +55,12 @@ void Inputs::updatePsfs(const PsfKey& key) {
 }
 
 void Inputs::updateLevels(const LevelsKey& key) {
-  const std::int64_t channels = psfKey_.source ? psfKey_.source->info().channels : 1;
+  const std::int64_t channels = key.source ? key.source->info().channels : 1;
   if (key == levelsKey_) {
     return;
+  }
+  if (key.source != levelsKey_.source) {
+    meter_ = std::make_shared<LevelMeter>();
   }
   levelsKey_ = key;
   levels_.clear();
@@ -62,15 +72,14 @@ void Inputs::updateLevels(const LevelsKey& key) {
                          .arg(channels);
     return;
   }
-  levelsWorker_.start(
-      [this, key, meter = meter_, source = psfKey_.source](const Worker::Task& task) {
-        std::vector<Levels> levels;
-        for (const Patch& patch : key.frames) {
-          levels.push_back(meter->measure(*source, patch.frame, *patch.voxels,
-                                          {.backgrounds = key.backgrounds}, task.stop()));
-        }
-        task.send([this, levels] { assign(levels_, levels); });
-      });
+  levelsWorker_.start([this, key, meter = meter_](const Worker::Task& task) {
+    std::vector<Levels> levels;
+    for (const Patch& patch : key.frames) {
+      levels.push_back(meter->measure(*key.source, patch.frame, *patch.voxels,
+                                      {.backgrounds = key.backgrounds}, task.stop()));
+    }
+    task.send([this, levels] { assign(levels_, levels); });
+  });
 }
 
 std::optional<Levels> Inputs::levels(Frame frame) const {
@@ -83,9 +92,11 @@ std::optional<Levels> Inputs::levels(Frame frame) const {
 
 std::vector<FrameInput> Inputs::frameInputs() const {
   std::vector<FrameInput> inputs;
-  for (std::size_t i = 0; i < levels_.size() && !psfs_.empty(); ++i) {
+  const bool needsPsf = psfKey_.recipe.method == Method::Deconvolve;
+  for (std::size_t i = 0; i < levels_.size() && !(needsPsf && psfs_.empty()); ++i) {
     const Patch& patch = levelsKey_.frames[i];
-    inputs.push_back({patch.voxels, levels_[i], psfs_.at(patch.frame.channel)});
+    inputs.push_back(
+        {patch.voxels, levels_[i], needsPsf ? psfs_.at(patch.frame.channel) : nullptr});
   }
   return inputs;
 }

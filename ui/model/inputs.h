@@ -11,7 +11,9 @@ class Inputs : public Model {
  public:
   Inputs();
 
-  void update(const FrameStore& raw, const std::vector<Frame>& frames, const Recipe& recipe);
+  /// `seen` holds what the solver sees of `file`.
+  void update(const std::shared_ptr<const Source>& file, const FrameStore& seen,
+              const std::vector<Frame>& frames, const Recipe& recipe);
 
   /// Makes the next update read the PSFs again, as their files may have been replaced.
   void forgetPsfs();
@@ -35,6 +37,7 @@ class Inputs : public Model {
     bool operator==(const PsfKey&) const = default;
   };
   struct LevelsKey {
+    std::shared_ptr<const Source> source;
     Picture frames;
     Backgrounds backgrounds;
     bool operator==(const LevelsKey&) const = default;

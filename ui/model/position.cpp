@@ -23,6 +23,18 @@ void Position::reset(const StackInfo& stack) {
   emit changed();
 }
 
+void Position::reshape(const StackInfo& stack) {
+  for (const int axis : kAxes) {
+    crosshair_[axis] = (2 * crosshair_[axis] + 1) * stack.extent[axis] / (2 * whole_.extent[axis]);
+  }
+  whole_ = wholeBox(stack.extent);
+  last_ = {stack.timePoints - 1, stack.channels - 1};
+  pointer_.reset();
+  line_.reset();
+  setFrame(frame_);
+  emit changed();
+}
+
 void Position::step(int axis, std::int64_t voxels) {
   Index3 at = crosshair_;
   at[axis] += voxels;

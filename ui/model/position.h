@@ -24,6 +24,9 @@ class Position : public Model {
   /// Goes to the middle of the first frame.
   void reset(const StackInfo& stack);
 
+  /// Stays at about the same place in a stack that steps have reshaped.
+  void reshape(const StackInfo& stack);
+
   Index3 crosshair() const { return crosshair_; }
   void setCrosshair(Index3 at) { assign(crosshair_, nearestIn(whole_, at)); }
   void step(int axis, std::int64_t voxels);

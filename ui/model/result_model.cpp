@@ -14,11 +14,11 @@ std::shared_ptr<const Source> run(const ResultModel::Job& job, const Observer& o
   const StackInfo info = resultInfo(job.source->info(), job.recipe);
   if (job.file) {
     runJob(*job.source, job.recipe, job.placement, *createStack(*job.file, info, IfExists::Replace),
-           observer, job.psfs);
+           observer, job.psfs, job.pipeline);
     return openStack(*job.file);
   }
   const auto result = shareLarge(MemoryStack(info));
-  runJob(*job.source, job.recipe, job.placement, *result, observer, job.psfs);
+  runJob(*job.source, job.recipe, job.placement, *result, observer, job.psfs, job.pipeline);
   return result;
 }
 

@@ -22,6 +22,7 @@ class ResultModel : public Model {
     Placement placement;
     std::optional<std::filesystem::path> file;  ///< Where to write, if not into memory.
     PreparedPsfs psfs;  ///< As previewed, even if their files have changed since.
+    std::shared_ptr<const Pipeline> pipeline;  ///< Likewise.
   };
 
   ResultModel();

@@ -4,12 +4,14 @@ namespace limpid::ui {
 namespace {
 
 Scene rawScene(const Session& session) {
-  return {{layersOf(session, session.raw.picture(), Side::Raw)}, {QObject::tr("Raw")}};
+  const bool moved = session.raw.source() != session.file();
+  return {{layersOf(session, session.raw.picture(), Side::Raw)},
+          {moved ? QObject::tr("Raw, in the result's geometry") : QObject::tr("Raw")}};
 }
 
 Caption resultCaption(const Session& session) {
   const Shown& shown = session.shown();
-  const int goal = session.recipe.value().iterations;
+  const int goal = session.iterations();
   const QString name = shown.kind == Shown::Kind::Final   ? QObject::tr("Result")
                        : shown.kind == Shown::Kind::Rough ? QObject::tr("Rough preview")
                                                           : QObject::tr("Preview");
@@ -26,6 +28,9 @@ Caption resultCaption(const Session& session) {
         QObject::tr("%1 · refining, %2 of %3").arg(name).arg(session.preview.reached()).arg(goal),
         true};
   }
+  if (session.recipe.value().method == Method::None) {
+    return {QObject::tr("%1 · steps only").arg(name)};
+  }
   return {name + " · " + summarise({.iterations = goal})};
 }
 
@@ -34,7 +39,9 @@ Scene resultScene(const Session& session) {
   if (findPatch(session.shown().picture, session.position.frame()) != nullptr) {
     scene.look.cover = layersOf(session, session.shown().picture, Side::Result);
     scene.caption = resultCaption(session);
-  } else if (session.recipe.value().psfs.empty()) {
+  } else if (!session.steps.problem().isEmpty()) {
+    scene.caption = {QObject::tr("Raw · the steps do not suit this stack"), true};
+  } else if (session.lacksPsf()) {
     scene.caption = {QObject::tr("Raw · choose a PSF to deconvolve"), true};
   } else {
     scene.caption = {QObject::tr("Raw · no preview yet"), true};
@@ -91,7 +98,7 @@ Scene referenceScene(const Session& session) {
 }
 
 Vector3 drawnVoxelSize(const Session& session) {
-  const VoxelSize size = session.voxelSize();
+  const VoxelSize size = session.shownStack().voxelSize;
   if (!size.x) {
     return {1, 1, 1};
   }
@@ -99,7 +106,7 @@ Vector3 drawnVoxelSize(const Session& session) {
 }
 
 QString lengthUnit(const Session& session) {
-  return session.voxelSize().x ? QStringLiteral("µm") : QStringLiteral("px");
+  return session.shownStack().voxelSize.x ? QStringLiteral("µm") : QStringLiteral("px");
 }
 
 }  // namespace limpid::ui

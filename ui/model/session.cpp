@@ -5,9 +5,9 @@
 namespace limpid::ui {
 
 Session::Session(const std::string& deviceName) : devices(deviceName) {
-  for (Model* model :
-       std::initializer_list<Model*>{&recipe, &devices, &position, &raw, &inputs, &box, &preview,
-                                     &sweep, &result, &contrast, &comparison, &quality}) {
+  for (Model* model : std::initializer_list<Model*>{&recipe, &devices, &position, &steps, &raw,
+                                                    &prepared, &inputs, &box, &preview, &sweep,
+                                                    &result, &contrast, &comparison, &quality}) {
     connect(model, &Model::changed, this, &Session::propagate);
     connect(model, &Model::failed, this, &Model::failed);
   }
@@ -33,7 +33,11 @@ void Session::open(const OpenRequest& request) {
 
 void Session::adopt(const Opened& opened) {
   const QScopedValueRollback together(propagating_, true);
-  recipe.replace(recipeAfter(opened, recipe.value()));
+  Recipe next = recipeAfter(opened, recipe.value());
+  if (next.method == Method::None && !opened.psfs.empty()) {
+    next.method = Method::Deconvolve;
+  }
+  recipe.replace(next);
   inputs.forgetPsfs();
   if (!opened.source) {
     return;
@@ -43,7 +47,9 @@ void Session::adopt(const Opened& opened) {
   shown_ = {};
   pinWanted_ = false;
   recipe.forgetHistory();
-  raw.setSource(opened.source);
+  file_ = opened.source;
+  grid_ = info;
+  steps.update(file_, recipe.value(), devices.current());
   position.reset(info);
   firstCrosshair_ = position.crosshair();
   box.reset(info.extent);
@@ -57,7 +63,11 @@ void Session::adopt(const Opened& opened) {
 
 const StackInfo& Session::stack() const {
   static const StackInfo kNone{.extent = {1, 1, 1}};
-  return hasStack() ? raw.source()->info() : kNone;
+  return hasStack() ? file_->info() : kNone;
+}
+
+int Session::iterations() const {
+  return recipe.value().method == Method::None ? 1 : recipe.value().iterations;
 }
 
 void Session::setLive(bool live) {
@@ -77,20 +87,33 @@ void Session::startSweep(const SweepAxis& across, const SweepAxis& down) {
   }
 }
 
+bool Session::lacksPsf() const {
+  return recipe.value().method == Method::Deconvolve && !hasPsf(recipe.value(), stack());
+}
+
+bool Session::canSolve() const {
+  return devices.current() && steps.current() &&
+         (recipe.value().method != Method::Deconvolve || !inputs.psfs().empty());
+}
+
 bool Session::canDeconvolve() const {
-  return devices.current() && !inputs.psfs().empty() && !result.busy() && !quality.busy() &&
-         !opening();
+  return canSolve() && !result.busy() && !quality.busy() && !opening();
 }
 
 bool Session::resultIsCurrent() const {
-  return result.exists() && result.recipe() == recipe.value() && result.wasMadeWith(inputs.psfs());
+  return result.exists() && steps.current() && result.recipe() == recipe.value() &&
+         result.wasMadeWith(inputs.psfs());
 }
 
 void Session::deconvolve(const std::optional<std::filesystem::path>& file) {
   if (canDeconvolve()) {
-    result.start(
-        {raw.source(), recipe.value(), {.device = devices.current()->id()}, file, inputs.psfs()},
-        preview.release());
+    result.start({file_,
+                  recipe.value(),
+                  {.device = devices.current()->id()},
+                  file,
+                  inputs.psfs(),
+                  steps.current()},
+                 preview.release());
   }
 }
 
@@ -100,17 +123,51 @@ void Session::propagate() {
     return;
   }
   const QScopedValueRollback once(propagating_, true);
+  steps.update(file_, recipe.value(), devices.current());
+  followSteps();
   const std::vector<Frame> frames = position.visibleFrames();
-  raw.want(frames, position.crosshair().z);
-  findFocus();
-  result.frames().want(frames, position.crosshair().z);
-  inputs.update(raw, frames, recipe.value());
+  readFrames(frames);
+  inputs.update(file_, prepared.source() ? prepared : raw, frames, recipe.value());
   box.update(previewCosts());
   updatePreview();
   updateShown();
   updateContrast();
   if (!announcement_.isActive()) {
     announcement_.start();
+  }
+}
+
+void Session::followSteps() {
+  if (!hasStack()) {
+    return;
+  }
+  const Pipeline& pipeline = *steps.latest();
+  const bool needsOwnFrames =
+      recipe.value().method != Method::None && pipeline.solverSource() != pipeline.rawSource();
+  raw.setSource(pipeline.rawSource());
+  prepared.setSource(needsOwnFrames ? pipeline.solverSource() : nullptr);
+
+  const StackInfo& grid = pipeline.output();
+  if (grid.extent != grid_.extent || grid.channels != grid_.channels ||
+      grid.timePoints != grid_.timePoints) {
+    grid_ = grid;
+    shown_ = {};
+    pinWanted_ = false;
+    position.reshape(grid);
+    firstCrosshair_ = firstCrosshair_ ? std::optional(position.crosshair()) : std::nullopt;
+    box.reset(grid.extent);
+    comparison.unpinAll();
+    emit reshaped();
+  }
+}
+
+void Session::readFrames(const std::vector<Frame>& frames) {
+  raw.want(frames, position.crosshair().z);
+  findFocus();
+  prepared.want(frames, 0);
+  // An earlier result may have other frames than the steps give now.
+  if (resultIsCurrent()) {
+    result.frames().want(frames, position.crosshair().z);
   }
 }
 
@@ -125,13 +182,16 @@ void Session::findFocus() {
 }
 
 std::optional<PreviewCosts> Session::previewCosts() const {
-  if (!devices.current() || inputs.psfs().empty()) {
+  if (!canSolve()) {
     return std::nullopt;
   }
   PreviewCosts costs{.backend = devices.current(),
-                     .frameExtent = stack().extent,
+                     .frameExtent = shownStack().extent,
+                     .psfExtent = {1, 1, 1},
                      .boundary = recipe.value().solver.boundary,
-                     .channels = std::ssize(position.visibleFrames())};
+                     .channels = std::ssize(position.visibleFrames()),
+                     .denoises = recipe.value().method == Method::Denoise,
+                     .pipeline = steps.current()};
   for (const auto& psf : inputs.psfs()) {
     for (const int axis : kAxes) {
       costs.psfExtent[axis] = std::max(costs.psfExtent[axis], psf->kernel.extent()[axis]);
@@ -143,11 +203,14 @@ std::optional<PreviewCosts> Session::previewCosts() const {
 void Session::updatePreview() {
   std::optional<PreviewJob> job;
   const auto costs = previewCosts();
-  if (const auto ready = inputs.frameInputs(); costs && box.box() && !ready.empty()) {
+  const bool solves = recipe.value().method != Method::None;
+  const std::vector<FrameInput> ready =
+      solves ? inputs.frameInputs() : std::vector<FrameInput>(position.visibleFrames().size());
+  if (costs && box.box() && !ready.empty()) {
     job = {*costs, position.visibleFrames(), ready, recipe.value()};
     job->recipe.region = box.box();
   }
-  const PreviewGoal goal{.iteration = recipe.value().iterations,
+  const PreviewGoal goal{.iteration = iterations(),
                          .crosshair = position.crosshair(),
                          .residual = comparison.mode() == ViewMode::Residual,
                          .wholeRegion = pinWanted_};
@@ -168,12 +231,12 @@ void Session::updateShown() {
     if (shown_.kind != Shown::Kind::Final) {
       contrast.expectNewResult();  // The box may have been a dim part of it.
     }
-    shown_ = {Shown::Kind::Final, result.recipe().iterations, false, result.frames().picture(),
+    shown_ = {Shown::Kind::Final, iterations(), false, result.frames().picture(),
               preview.complete() ? residual : Picture()};
   } else if (snapshot != nullptr) {
     shown_ = {snapshot->halo == Halo::Full ? Shown::Kind::Preview : Shown::Kind::Rough,
               snapshot->iteration, false, snapshot->estimate, residual};
-  } else if (inputs.psfs().empty() && !inputs.loadingPsfs()) {
+  } else if (!canSolve() && !inputs.loadingPsfs() && !steps.progress()) {
     shown_ = {};
   } else {
     shown_.outOfDate = true;
@@ -181,14 +244,19 @@ void Session::updateShown() {
 }
 
 void Session::updateContrast() {
-  if (inputs.psfs().empty()) {
+  if (!canSolve()) {
     contrast.expectNewResult();
+  }
+  // The other methods keep the raw data's background and brightness.
+  const bool deconvolves = recipe.value().method == Method::Deconvolve;
+  if (std::exchange(deconvolved_, deconvolves) != deconvolves) {
+    contrast.setSameScale(!deconvolves);
   }
   const bool settled =
       shown_.kind == Shown::Kind::Final ? result.frames().ready() : preview.complete();
   for (const Frame frame : position.visibleFrames()) {
     if (const auto levels = inputs.levels(frame)) {
-      contrast.setBackground(frame.channel, levels->background);
+      contrast.setBackground(frame.channel, deconvolves ? levels->background : 0);
     }
     if (const Patch* patch = findPatch(raw.picture(), frame)) {
       contrast.follow(Side::Raw, *patch, patch->unread.empty());

@@ -10,6 +10,7 @@
 #include "ui/model/quality_model.h"
 #include "ui/model/recipe_model.h"
 #include "ui/model/result_model.h"
+#include "ui/model/steps_model.h"
 #include "ui/preview/preview.h"
 #include "ui/preview/sweep.h"
 
@@ -39,10 +40,17 @@ class Session : public Model {
   void open(const OpenRequest& request);
   bool opening() const { return opener_.busy(); }
 
-  bool hasStack() const { return raw.source() != nullptr; }
+  bool hasStack() const { return file_ != nullptr; }
+  const std::shared_ptr<const Source>& file() const { return file_; }
   const std::filesystem::path& stackPath() const { return path_; }
   const StackInfo& stack() const;
   VoxelSize voxelSize() const { return voxelSizeFor(recipe.value(), stack().voxelSize); }
+
+  /// The stack after all steps. Positions, boxes and pictures are in its voxels.
+  const StackInfo& shownStack() const { return hasStack() ? steps.latest()->output() : stack(); }
+
+  /// The iterations of the present method.
+  int iterations() const;
 
   bool live() const { return live_; }
   void setLive(bool live);
@@ -52,6 +60,9 @@ class Session : public Model {
   bool canPin() const { return preview.job() && !comparison.full() && !result.busy(); }
 
   void startSweep(const SweepAxis& across, const SweepAxis& down);
+
+  /// Whether the method needs a PSF, and there is neither a file nor a model.
+  bool lacksPsf() const;
 
   bool canDeconvolve() const;
 
@@ -66,7 +77,9 @@ class Session : public Model {
   RecipeModel recipe;
   DeviceModel devices;
   Position position;
-  FrameStore raw;
+  StepsModel steps;
+  FrameStore raw;       ///< The file's values, moved as the steps move them.
+  FrameStore prepared;  ///< What the solver sees, where that is not `raw`.
   Inputs inputs;
   PreviewBox box{position};
   Preview preview;
@@ -79,19 +92,28 @@ class Session : public Model {
  signals:
   void stackOpened();
 
+  /// The steps have given the stack on show another size.
+  void reshaped();
+
  private:
   void adopt(const Opened& opened);
   void propagate();
+  void followSteps();
+  void readFrames(const std::vector<Frame>& frames);
   void findFocus();
+  bool canSolve() const;
   std::optional<PreviewCosts> previewCosts() const;
   void updatePreview();
   void updateShown();
   void updateContrast();
 
   std::filesystem::path path_;
+  std::shared_ptr<const Source> file_;
+  StackInfo grid_;                        ///< What the position and the box were last fitted to.
   std::optional<Index3> firstCrosshair_;  ///< Until the stack has been read.
   Shown shown_;
   bool live_ = true;
+  bool deconvolved_ = true;  ///< What the contrast was last set for.
   bool pinWanted_ = false;
   bool propagating_ = false;
   QTimer announcement_;

@@ -36,7 +36,11 @@ Index3 shrink(Index3 extent) {
 }  // namespace
 
 Index3 PreviewCosts::solvedExtent(const Box& region, Halo halo) const {
-  return solvedBox(region, frameExtent, psfExtent, boundary, halo).extent;
+  const Box needed = pipeline ? pipeline->solverBox({}, region) : region;
+  const Index3 whole = pipeline ? pipeline->solverSource()->info().extent : frameExtent;
+  return denoises && halo == Halo::Full
+             ? whole
+             : solvedBox(needed, whole, psfExtent, boundary, halo).extent;
 }
 
 double PreviewCosts::secondsPerIteration(const Box& region, Halo halo) const {
@@ -46,12 +50,13 @@ double PreviewCosts::secondsPerIteration(const Box& region, Halo halo) const {
 Index3 interactiveExtent(const PreviewCosts& costs) {
   const Index3 frame = costs.frameExtent;
   const std::int64_t room = costs.backend->freeBytes() / kBytesPerSolvedVoxel / costs.channels;
+  const Halo halo = costs.denoises ? Halo::None : Halo::Full;
   for (Index3 extent = frame;; extent = shrink(extent)) {
     const Box region = centredOn({frame.x / 2, frame.y / 2, frame.z / 2}, extent, frame);
     const bool fits = voxelCount(extent) * costs.channels <= kMostVoxels &&
-                      voxelCount(costs.solvedExtent(region, Halo::Full) + costs.psfExtent) <= room;
+                      voxelCount(costs.solvedExtent(region, halo) + costs.psfExtent) <= room;
     if (shrink(extent) == extent ||
-        (fits && costs.secondsPerIteration(region, Halo::Full) <= kInteractiveSeconds)) {
+        (fits && costs.secondsPerIteration(region, halo) <= kInteractiveSeconds)) {
       return extent;
     }
   }

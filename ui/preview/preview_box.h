@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "core/job/pipeline.h"
 #include "core/job/region_solver.h"
 #include "ui/model/position.h"
 #include "ui/work/worker.h"
@@ -11,10 +12,12 @@ namespace limpid::ui {
 /// What the cost of a preview depends on, besides its size.
 struct PreviewCosts {
   std::shared_ptr<const Backend> backend;
-  Index3 frameExtent;
+  Index3 frameExtent;  ///< After all steps, as are regions.
   Index3 psfExtent;
   Boundary boundary = Boundary::Open;
   std::int64_t channels = 1;
+  bool denoises = false;                     ///< The full halo is then the whole frame.
+  std::shared_ptr<const Pipeline> pipeline;  ///< May be null if there are no steps.
 
   Index3 solvedExtent(const Box& region, Halo halo) const;
   double secondsPerIteration(const Box& region, Halo halo) const;

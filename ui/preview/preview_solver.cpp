@@ -6,25 +6,6 @@
 #include "ui/work/disposal.h"
 
 namespace limpid::ui {
-namespace {
-
-/// In slabs, so that a newer preview does not wait for all of a large region.
-Volume fetch(RegionSolver& solver, const Box& region, const std::stop_token& stop) {
-  constexpr std::int64_t kSlabVoxels = 1 << 20;
-  const std::int64_t planes = kSlabVoxels / (region.extent.x * region.extent.y) + 1;
-  if (planes >= region.extent.z) {
-    return solver.estimate(region);
-  }
-  Volume whole(region.extent);
-  for (Box slab{region.origin, {region.extent.x, region.extent.y, planes}};
-       slab.origin.z < region.end().z; slab.origin.z += planes) {
-    throwIfCancelled(stop);
-    paste(solver.estimate(intersection(slab, region)), whole, slab.origin - region.origin);
-  }
-  return whole;
-}
-
-}  // namespace
 
 bool PreviewJob::operator==(const PreviewJob& other) const {
   const auto same = [](const FrameInput& a, const FrameInput& b) {
@@ -61,7 +42,7 @@ void PreviewSolver::advance(const PreviewJob& job, int iteration, const std::sto
   }
   while (iteration_ < iteration) {
     throwIfCancelled(stop);
-    std::ranges::transform(solvers_, misfits_.begin(), &RegionSolver::iterate);
+    std::ranges::transform(solvers_, misfits_.begin(), &FrameSolver::iterate);
     ++iteration_;
     reached();
   }
@@ -75,9 +56,9 @@ void PreviewSolver::restart(const PreviewJob& job) {
   solvers_.resize(job.inputs.size());
   for (std::size_t i = 0; i < solvers_.size(); ++i) {
     if (!solvers_[i]) {
-      solvers_[i] = std::make_unique<RegionSolver>(job.costs.backend);
+      solvers_[i] = std::make_unique<FrameSolver>(job.costs.backend);
     }
-    solvers_[i]->start(job.inputs[i], job.recipe, halo_);
+    solvers_[i]->start(job.costs.pipeline, job.frames[i], job.inputs[i], job.recipe, halo_);
   }
   misfits_.resize(solvers_.size());
   iteration_ = 0;
@@ -90,7 +71,7 @@ Snapshot PreviewSolver::slices(Index3 crosshair) {
     for (const int axis : kAxes) {
       const Box slice = sliceOf(*job_->recipe.region, axis, crosshair[axis]);
       snapshot.estimate.push_back(
-          {job_->frames[i], slice.origin, shareLarge(solvers_[i]->estimate(slice))});
+          {job_->frames[i], slice.origin, shareLarge(solvers_[i]->estimate(slice, {}))});
     }
   }
   return snapshot;
@@ -101,7 +82,7 @@ Snapshot PreviewSolver::wholeRegion(const std::stop_token& stop) {
   Snapshot snapshot{.iteration = iteration_, .halo = halo_, .misfits = misfits_};
   for (std::size_t i = 0; i < solvers_.size(); ++i) {
     snapshot.estimate.push_back(summarisedPatch(
-        job_->frames[i], region.origin, shareLarge(fetch(*solvers_[i], region, stop)), stop));
+        job_->frames[i], region.origin, shareLarge(solvers_[i]->estimate(region, stop)), stop));
   }
   return snapshot;
 }
@@ -112,7 +93,7 @@ Picture PreviewSolver::residual(const std::stop_token& stop) {
   for (std::size_t i = 0; i < solvers_.size(); ++i) {
     throwIfCancelled(stop);
     picture.push_back(summarisedPatch(job_->frames[i], region.origin,
-                                      shareLarge(solvers_[i]->residual(region)), stop));
+                                      shareLarge(solvers_[i]->residual(region, stop)), stop));
   }
   return picture;
 }

@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "core/job/region_solver.h"
 #include "ui/picture/patch.h"
+#include "ui/preview/frame_solver.h"
 #include "ui/preview/preview_box.h"
 
 namespace limpid::ui {
@@ -66,7 +66,7 @@ class PreviewSolver {
 
   Halo halo_;
   std::optional<PreviewJob> job_;
-  std::vector<std::unique_ptr<RegionSolver>> solvers_;
+  std::vector<std::unique_ptr<FrameSolver>> solvers_;
   std::vector<double> misfits_;
   int iteration_ = 0;
 };

@@ -18,7 +18,7 @@ int depthShare(double side, double depth) {
 
 Vector3 sizeInPixelsAtZoom1(const Session& session) {
   const Vector3 voxel = drawnVoxelSize(session);
-  const Index3 extent = session.stack().extent;
+  const Index3 extent = session.shownStack().extent;
   return {1.0 * extent.x, extent.y * voxel.y / voxel.x, extent.z * voxel.z / voxel.x};
 }
 
@@ -38,6 +38,7 @@ OrthoView::OrthoView(Session& session)
   qApp->installEventFilter(this);
   connect(&camera_, &Model::changed, this, &OrthoView::keepFitted);
   connect(&session, &Session::stackOpened, this, &OrthoView::resetView);
+  connect(&session, &Session::reshaped, this, &OrthoView::resetView);
   observe(session, this, [this] {
     modes_.drawingLine = modes_.drawingLine && !session_.position.line();
     arrange();
@@ -140,7 +141,7 @@ void OrthoView::keepFitted() {
                        (pane->height() - kMargin) / size[downAxis(pane->normal())]});
     }
   }
-  camera_.fit(zoom, session_.stack().extent);
+  camera_.fit(zoom, session_.shownStack().extent);
 }
 
 void OrthoView::keepCrosshairInView() {
@@ -150,7 +151,7 @@ void OrthoView::keepCrosshairInView() {
   }
   Vector3 centre = camera_.centre();
   for (const SlicePane* pane : slices_) {
-    const Box seen = pane->sliceGeometry().visibleGrid(session_.stack().extent, 1).box;
+    const Box seen = pane->sliceGeometry().visibleGrid(session_.shownStack().extent, 1).box;
     for (const int axis : kAxes) {
       const bool lost =
           crosshair_[axis] < seen.origin[axis] || crosshair_[axis] >= seen.end()[axis];

@@ -142,7 +142,7 @@ SliceGestures::Drag SliceGestures::resizeBox(bool fromLeft, bool fromTop) const 
 }
 
 Index3 SliceGestures::voxelNear(QPointF pixel) const {
-  return nearestIn(wholeBox(session_.stack().extent), pane_.sliceGeometry().voxelAt(pixel));
+  return nearestIn(wholeBox(session_.shownStack().extent), pane_.sliceGeometry().voxelAt(pixel));
 }
 
 }  // namespace limpid::ui

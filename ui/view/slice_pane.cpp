@@ -44,7 +44,7 @@ SliceGeometry SlicePane::sliceGeometry() const {
 }
 
 QRectF SlicePane::wipeRange() const {
-  const Box whole = wholeBox(session_.stack().extent);
+  const Box whole = wholeBox(session_.shownStack().extent);
   const bool final = session_.shown().kind == Shown::Kind::Final;
   return sliceGeometry().rectOf(final ? whole : session_.box.box().value_or(whole)) & rect();
 }
@@ -52,7 +52,7 @@ QRectF SlicePane::wipeRange() const {
 void SlicePane::redraw() {
   const Scene scene = role_ == Role::Main ? mainScene(session_) : referenceScene(session_);
   const SliceGeometry geometry = sliceGeometry();
-  Drawing drawing{geometry, geometry.visibleGrid(session_.stack().extent, devicePixelRatio()),
+  Drawing drawing{geometry, geometry.visibleGrid(session_.shownStack().extent, devicePixelRatio()),
                   scene.look};
   SliceMarks marks = marksFor(drawing);
   if (normal_ == 2) {
@@ -91,7 +91,7 @@ SliceMarks SlicePane::marksFor(const Drawing& drawing) const {
                                .arg(kPlaneNames[normal_])
                                .arg(QChar('x' + normal_))
                                .arg(geometry.position),
-                   .image = geometry.rectOf(wholeBox(session_.stack().extent)),
+                   .image = geometry.rectOf(wholeBox(session_.shownStack().extent)),
                    .unit = lengthUnit(session_)};
   if (normal_ == 2) {
     marks.pixelsPerUnit = geometry.scale.x / drawnVoxelSize(session_).x;
@@ -101,8 +101,7 @@ SliceMarks SlicePane::marksFor(const Drawing& drawing) const {
   }
   const bool previewing = session_.shown().kind != Shown::Kind::Final ||
                           session_.comparison.mode() == ViewMode::Residual;
-  if (camera_.guidesShown() && session_.box.box() && previewing &&
-      !session_.recipe.value().psfs.empty()) {
+  if (camera_.guidesShown() && session_.box.box() && previewing && !session_.lacksPsf()) {
     marks.box = geometry.rectOf(*session_.box.box());
   }
   if (const auto& line = position.line();

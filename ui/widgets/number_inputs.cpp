@@ -65,8 +65,7 @@ void NumberField::showValue(std::optional<double> value, bool guessed) {
   }
 }
 
-// Once a number is entered, Undo and Redo are the window's.
-bool NumberField::event(QEvent* event) {
+bool TextField::event(QEvent* event) {
   if (event->type() == QEvent::ShortcutOverride && !isModified()) {
     const auto* key = static_cast<QKeyEvent*>(event);
     if (key->matches(QKeySequence::Undo) || key->matches(QKeySequence::Redo)) {

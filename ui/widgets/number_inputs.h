@@ -9,8 +9,13 @@ class QSlider;
 
 namespace limpid::ui {
 
+/// Once its text is entered, Undo and Redo are the window's.
+class TextField : public QLineEdit {
+  bool event(QEvent* event) override;
+};
+
 /// A number to type. What is not a number in range is refused, with the reason beside the field.
-class NumberField : public QLineEdit {
+class NumberField : public TextField {
   Q_OBJECT
 
  public:
@@ -27,7 +32,6 @@ class NumberField : public QLineEdit {
   void emptied();
 
  private:
-  bool event(QEvent* event) override;
   void keyPressEvent(QKeyEvent* event) override;
 
   parameters::Number parameter_;

@@ -64,7 +64,7 @@ QString readout(const Session& session) {
     return {};
   }
   const Index3 at = session.position.pointer().value_or(session.position.crosshair());
-  const VoxelSize size = session.voxelSize();
+  const VoxelSize size = session.shownStack().voxelSize;
   QStringList parts;
   for (const int axis : kAxes) {
     parts << QChar('x' + axis) + (size[axis]
@@ -96,11 +96,17 @@ QString timeLeft(std::optional<double> seconds) {
                        : QObject::tr(", %1 min left").arg(std::round(*seconds / 60));
 }
 
+QString runningText(Method method) {
+  return method == Method::Deconvolve ? QObject::tr("Deconvolving")
+         : method == Method::Denoise  ? QObject::tr("Denoising")
+                                      : QObject::tr("Applying the steps");
+}
+
 Activity activityOf(const Session& session) {
   const ResultModel& result = session.result;
   if (result.busy()) {
     const bool solving = result.activity() == ResultModel::Activity::Solving;
-    return {(solving ? QObject::tr("Deconvolving") : QObject::tr("Saving")) +
+    return {(solving ? runningText(session.recipe.value().method) : QObject::tr("Saving")) +
                 timeLeft(result.secondsLeft()),
             result.progress()};
   }
@@ -112,15 +118,20 @@ Activity activityOf(const Session& session) {
   if (session.opening()) {
     return {QObject::tr("Opening"), 0};
   }
-  if (session.raw.progress()) {
-    return {QObject::tr("Reading"), session.raw.progress()};
+  if (session.steps.progress()) {
+    return {QObject::tr("Measuring"), session.steps.progress()};
+  }
+  for (const FrameStore* frames : {&session.raw, &session.prepared}) {
+    if (frames->progress()) {
+      return {QObject::tr("Reading"), frames->progress()};
+    }
   }
   if (session.inputs.loadingPsfs()) {
     return {QObject::tr("Preparing the PSF"), 0};
   }
   if (session.preview.busy()) {
     return {QObject::tr("Previewing"),
-            std::min(1.0, 1.0 * session.preview.reached() / session.recipe.value().iterations)};
+            std::min(1.0, 1.0 * session.preview.reached() / session.iterations())};
   }
   return {};
 }

@@ -94,7 +94,7 @@ Menu recipeMenu(const CommandTargets& t) {
                      .keys = "Ctrl+Alt+C",
                      .tip = tr("Copy the command that runs this job"),
                      .run = [&] { t.files.copyCommandLine(); },
-                     .enabled = [&] { return !recipe.value().psfs.empty(); }}};
+                     .enabled = [&] { return !t.session.lacksPsf(); }}};
   const Group running{
       {.id = "sweep",
        .text = tr("S&weep…"),

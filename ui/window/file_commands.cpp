@@ -10,6 +10,7 @@
 #include "core/base/errors.h"
 #include "core/job/command_line.h"
 #include "core/job/recipe_file.h"
+#include "core/job/step_fields.h"
 #include "core/quality/report_html.h"
 
 namespace limpid::ui {
@@ -70,7 +71,7 @@ void FileCommands::usePsfs(const std::vector<Path>& files) {
 void FileCommands::deconvolve() {
   emit began();
   afterAsking([this] {
-    const StackInfo& stack = session_.stack();
+    const StackInfo& stack = session_.shownStack();
     const std::int64_t bytes =
         voxelCount(stack.extent) * stack.frameCount() * sampleBytes(SampleType::Float32);
     if (bytes <= resultMemory_.value_or(availableHostMemory() / 2)) {
@@ -197,7 +198,7 @@ void FileCommands::writeInBackground(const Path& file, const std::function<void(
 }
 
 bool FileCommands::isInput(const Path& file) const {
-  std::vector<Path> inputs = session_.recipe.value().psfs;
+  std::vector<Path> inputs = filesReadBy(session_.recipe.value());
   inputs.push_back(session_.stackPath());
   return std::ranges::any_of(inputs, [&](const Path& input) {
     std::error_code missing;

@@ -8,7 +8,7 @@ namespace limpid::ui {
 namespace {
 
 Study studyOf(const Session& session, const Recipe& recipe, const PreparedPsfs& psfs) {
-  return {.source = session.raw.source(),
+  return {.source = session.file(),
           .recipe = recipe,
           .psfs = psfs,
           .backend = session.devices.current(),

@@ -29,6 +29,20 @@ QString resultState(const Session& session) {
                                                  .arg(summarise(session.result.recipe()));
 }
 
+QString runText(Method method) {
+  return method == Method::Deconvolve ? QObject::tr("Deconvolve")
+         : method == Method::Denoise  ? QObject::tr("Denoise")
+                                      : QObject::tr("Apply steps");
+}
+
+/// Hides `panel` while the recipe solves nothing.
+QWidget* forSolving(const Session& session, QWidget* panel) {
+  QObject::connect(&session, &Model::changed, panel, [&session, panel] {
+    panel->setVisible(session.recipe.value().method != Method::None);
+  });
+  return panel;
+}
+
 /// Always in view, below the parameters.
 QWidget* runButtons(const Session& session, const Actions& actions) {
   auto* footer = new QWidget;
@@ -44,6 +58,7 @@ QWidget* runButtons(const Session& session, const Actions& actions) {
   layout->addWidget(row({actions.button("auto"), actions.button("pin"), actions.button("sweep")}));
   layout->addWidget(row({deconvolve, save}));
   observe(session, footer, [=, &session] {
+    deconvolve->setText(runText(session.recipe.value().method));
     warnings->setNotes(jobWarnings(session));
     state->setText(wrappable(resultState(session)));
     state->setVisible(session.result.exists());
@@ -59,8 +74,10 @@ QWidget* parameterColumn(Session& session, const Actions& actions) {
   auto* layout = new QVBoxLayout(holder);
   layout->setContentsMargins({});
   layout->setSpacing(0);
-  layout->addWidget(column({iterationsPanel(session), regulariserPanel(session),
-                            backgroundPanel(session), previewPanel(session), solverPanel(session)}),
+  layout->addWidget(column({forSolving(session, iterationsPanel(session)),
+                            forSolving(session, regulariserPanel(session)), stepsPanel(session),
+                            backgroundPanel(session), previewPanel(session),
+                            forSolving(session, solverPanel(session))}),
                     1);
   layout->addWidget(runButtons(session, actions));
   return holder;
