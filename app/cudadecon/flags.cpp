@@ -54,8 +54,9 @@ std::string unabbreviated(const std::string& word, const std::vector<Flag>& flag
 CLI::Option* declare(CLI::App& parser, const Flag& flag) {
   const std::string names =
       (flag.letter == 0 ? "" : fmt::format("-{},", flag.letter)) + "--" + flag.name;
-  return flag.value.words == 0 ? parser.add_flag(names)->disable_flag_override()
-                               : parser.add_option(names)->expected(flag.value.words);
+  return flag.value.words == 0
+             ? parser.add_flag(names)->disable_flag_override()
+             : parser.add_option(names)->expected(flag.value.words)->type_name("arg");
 }
 
 /// The words of each flag, with one for a switch that is given.

@@ -16,13 +16,20 @@ namespace {
 
 constexpr std::size_t kBigTiffBytes = std::size_t{1} << 31;
 
-Volume readFramesAsPlanes(const Source& source, std::stop_token stop) {
-  const StackInfo& info = source.info();
-  Volume volume({info.extent.x, info.extent.y, info.frameCount()}, info.type, info.voxelSize);
-  for (std::int64_t z = 0; z < info.frameCount(); ++z) {
-    paste(readVolume(source, info.frameAt(z), wholeBox(info.extent), stop), volume, {0, 0, z});
+/// Empty if the metadata is stale or names files that are absent, which cudaDecon never notices.
+std::unique_ptr<Source> openAsDescribed(const std::filesystem::path& path) {
+  try {
+    return openStack(path);
+  } catch (const Error&) {
+    return nullptr;
   }
-  return volume;
+}
+
+/// Pages along any one axis are taken as planes, and so are those of one file of a set.
+bool interleaves(const StackInfo& described, std::int64_t pages) {
+  const std::int64_t longest =
+      std::max({described.extent.z, described.channels, described.timePoints});
+  return std::min(pages, described.extent.z * described.frameCount()) > longest;
 }
 
 void describePage(TIFF* tiff, const Volume& volume, Compression compression) {
@@ -77,18 +84,20 @@ void writeWithLibtiff(const std::filesystem::path& path, const Volume& volume,
 }  // namespace
 
 Volume readPages(const std::filesystem::path& path, std::stop_token stop) {
-  const std::unique_ptr<Source> source = openStack(path);
-  const StackInfo& info = source->info();
-  if (info.extent.z * info.frameCount() >
-      std::max({info.extent.z, info.channels, info.timePoints})) {
+  const std::unique_ptr<Source> plain = openStack(path, {.plain = true});
+  const std::unique_ptr<Source> described = openAsDescribed(path);
+  const std::int64_t pages = plain->info().extent.z;
+  // ImageJ lists only the first page of a stack past 4 GiB.
+  const Source& source = pages == 1 && described ? *described : *plain;
+  const StackInfo& info = (described ? described : plain)->info();
+  if (source.info().frameCount() > 1 || interleaves(info, pages)) {
     throw Error(fmt::format(
         "{} holds {} channels and {} time points of {} planes, where one stack is expected. Split "
         "it, or use \"limpid deconvolve\".",
         quotePath(path), info.channels, info.timePoints, info.extent.z));
   }
-  Volume volume =
-      toFloat(info.frameCount() > 1 ? readFramesAsPlanes(*source, stop)
-                                    : readVolume(*source, {}, wholeBox(info.extent), stop));
+  Volume volume = toFloat(readVolume(source, {}, wholeBox(source.info().extent), stop));
+  volume.setVoxelSize(info.voxelSize);
   if (!std::ranges::all_of(volume.voxels(), isFiniteSample<float>)) {
     throw Error(fmt::format("{} holds NaN or infinity. Replace those voxels, or export it again.",
                             quotePath(path)));

@@ -290,6 +290,16 @@ class CudaDeconTest : public QObject {
     QCOMPARE(finished("--skip 9"), "");
   }
 
+  void pagesArePlanesWhateverTheFileCallsThem() {
+    const Volume stack = ramp({12, 10, 2});
+    const Volume first = crop(stack, sliceOf(wholeBox(stack.extent()), 2, 0));
+    const Volume second = crop(stack, sliceOf(wholeBox(stack.extent()), 2, 1));
+    writeChannels(file("in/c.tif"), {first, second});
+    const Outcome outcome = run("in c.tif ones.tif --drpsf 0.01 -Z 0.01 -b 0 -e 0");
+    VERIFY_CONTAINS(outcome.messages, "states a pixel size of 0.1 um");
+    QCOMPARE_LT(relativeError(get("GPUdecon/c_decon.tif"), stack), 1e-5);
+  }
+
   void aBrokenFileStopsTheBatchAndKeepsWhatIsDone() {
     put("t1.tif", ramp(kExtent));
     writeBytes(file("in/t2.tif"), readBytes(file("in/t1.tif")).substr(0, 5000));
