@@ -28,8 +28,8 @@ class CufftConvolver : public CudaConvolver {
   void run(const Pass& pass) final {
     clearSums(pass);
     if (pass.input != Pass::Input::None) {
-      const bool adjoint = pass.input == Pass::Input::BackProjected;
-      const Buffer& otf = adjoint && backOtf_ ? backOtf_ : otf_;
+      const bool adjoint = pass.input != Pass::Input::Blurred;
+      const Buffer& otf = pass.input == Pass::Input::Sharpened ? backOtf_ : otf_;
       multiplySpectra(signal_.get<float2>(), otf.get<float2>(), frequencies_, adjoint,
                       stream().get());
       plans_.inverse(signal_.get<float2>(), signal_.get());

@@ -83,7 +83,7 @@ class FftwConvolver : public HostConvolver {
 
   void run(const Pass& pass) final {
     if (pass.input != Pass::Input::None) {
-      convolveAlongZ(pass.input == Pass::Input::BackProjected, pass.rows.z);
+      convolveAlongZ(pass.input, pass.rows.z);
     }
     const Fraction<double> sums =
         parallelSum(pass.rows.z, [&](std::int64_t z) { return runOnPlane(pass, z); });
@@ -120,8 +120,9 @@ class FftwConvolver : public HostConvolver {
     return otf;
   }
 
-  void convolveAlongZ(bool adjoint, std::int64_t planesWanted) {
-    const Buffer& otf = adjoint && backOtf_ ? backOtf_ : otf_;
+  void convolveAlongZ(Pass::Input input, std::int64_t planesWanted) {
+    const bool adjoint = input != Pass::Input::Blurred;
+    const Buffer& otf = input == Pass::Input::Sharpened ? backOtf_ : otf_;
     alongZ(planesWanted, otf, [&](Complex* gains, Complex* frequencies, Complex* result) {
       lines::multiply(frequencies, gains, grid_.z, adjoint);
       inverse_[2](frequencies, result);

@@ -27,8 +27,9 @@ struct Rows {
 };
 
 struct Pass {
-  /// What the step is given: nothing, or the last pass's output convolved with H or with H'.
-  enum class Input { None, Blurred, BackProjected };
+  /// What the step is given: nothing, or the last pass's output convolved with H, with H' or with
+  /// the back projector that was set.
+  enum class Input { None, Blurred, BackProjected, Sharpened };
 
   Input input = Input::None;
   VoxelStep step;
@@ -72,8 +73,8 @@ class Convolver {
 
   virtual void run(const Pass& pass) = 0;
 
-  /// From now on, back-projects with the adjoint of `kernel`, which has the extent of the one that
-  /// blurs. It takes as much memory again as that one, and the signal is lost.
+  /// Sharpening convolves with the adjoint of `kernel`, which has the extent of the one that blurs.
+  /// It takes as much memory again as that one, and the signal is lost.
   virtual void setBackProjector(const Volume& /*kernel*/, Index3 /*centre*/) {
     throw std::logic_error("This convolver back-projects only with its own adjoint.");
   }

@@ -50,9 +50,9 @@ Plan makePlan(const Backend& backend, Index3 data, Index3 psf, Boundary boundary
 std::int64_t peakBytes(const Backend& backend, const Plan& plan, const SolverSettings& settings,
                        SampleType dataType, bool masked) {
   const bool biggs = settings.acceleration == Acceleration::Biggs;
-  const int gridVolumes = 2 + static_cast<int>(biggs || isRegularised(settings)) +
-                          static_cast<int>(biggs) + static_cast<int>(masked) +
-                          static_cast<int>(settings.backProjector != BackProjector::Adjoint);
+  const bool sharpens = settings.backProjector != BackProjector::Adjoint;
+  const int gridVolumes = 2 + static_cast<int>(biggs || sharpens || isRegularised(settings)) +
+                          static_cast<int>(biggs || sharpens) + static_cast<int>(masked);
   const Int3 table = sensitivityLayout(plan).extent;
   const std::int64_t floats = gridVolumes * voxelCount(plan.transform.grid) +
                               (masked ? 0 : voxelCount({table.x, table.y, table.z}));

@@ -113,9 +113,10 @@ void Workspace::prepareSensitivity(bool masked) {
 void Workspace::restart(const SolverSettings& settings, const Levels& levels,
                         const VoxelSize& voxelSize) {
   settings_ = settings;
-  if (matched() == static_cast<bool>(unitSensitivity_)) {
-    throw std::logic_error("The workspace has another back projector than the settings.");
+  if (!matched() && !unitSensitivity_) {
+    throw std::logic_error("The workspace was not given its back projector.");
   }
+  lightIsAstray_ = false;
   settings_.acceleration = matched() ? settings.acceleration : Acceleration::None;
   levels_ = levels;
   iteration_ = 0;
@@ -126,8 +127,8 @@ void Workspace::restart(const SolverSettings& settings, const Levels& levels,
 
   const bool biggs = settings_.acceleration == Acceleration::Biggs;
   keepIf(biggs, lastChange_);
-  keepIf(biggs || isRegularised(settings), spareProbe_);
-  prepareSensitivity(matched() && levels.masked(settings.skipSaturated));
+  keepIf(biggs || isRegularised(settings) || !matched(), spareProbe_);
+  prepareSensitivity(levels.masked(settings.skipSaturated));
   start();
 }
 
@@ -156,46 +157,51 @@ void Workspace::start() {
   }
 }
 
-double Workspace::iterate() {
+void Workspace::takeRatio(Input forUpdate) {
   auto* misfit = misfit_.get<Fraction<double>>();
   const steps::Ratio ratio{.data = data_,
                            .inverseScale = static_cast<float>(1 / levels_.scale),
                            .background = static_cast<float>(levels_.background / levels_.scale),
                            .leastModel = settings_.ratioLimit ? -FLT_MAX : steps::kLeastModel,
                            .limit = static_cast<float>(settings_.ratioLimit.value_or(FLT_MAX)),
-                           .shift = matched() ? 0.0F : 1.0F};
+                           .shift = forUpdate == Input::Sharpened ? 1.0F : 0.0F};
   convolver_->run(
       {.input = Input::Blurred, .step = ratio, .rows = rowsOf(plan_.data), .sums = misfit});
+}
 
+double Workspace::iterate() {
+  const Input backwards = matched() ? Input::BackProjected : Input::Sharpened;
+  takeRatio(backwards);
   if (settings_.acceleration == Acceleration::Biggs) {
     updateWithBiggsAndrews();
   } else {
     const bool accelerated = settings_.acceleration == Acceleration::Momentum;
-    update(estimate_.get(), accelerated ? momentumAt(iteration_ + 1) : 0, true);
+    update(backwards, estimate_.get(), accelerated ? momentumAt(iteration_ + 1) : 0, true);
   }
   ++iteration_;
+  lightIsAstray_ = !matched();
 
-  const Fraction<double> squares = convolver_->download(misfit);
+  const Fraction<double> squares = convolver_->download(misfit_.get<Fraction<double>>());
   if (!std::isfinite(squares.numerator)) {
     throw Error("The voxels and the background span too wide a range for 32-bit arithmetic.");
   }
   return squares.denominator > 0 ? std::sqrt(squares.numerator / squares.denominator) : 0;
 }
 
-void Workspace::update(float* estimate, float momentum, bool feedsNextPass) {
+void Workspace::update(Input input, float* estimate, float momentum, bool feedsNextPass) {
   // Another back projector's sensitivity changes sign around the faces, so it cannot be divided by.
   // What was not measured is instead taken to agree with the model, with a ratio of 1.
   const Sensitivity unit{.table = unitSensitivity_.get(), .extent = {1, 1, 1}};
   const auto run = [&]<class Chosen>(const Chosen& penalty) {
     const steps::Update<Chosen> step{.grid = grid(),
-                                     .sensitivity = matched() ? sensitivity_ : unit,
+                                     .sensitivity = input == Input::Sharpened ? unit : sensitivity_,
                                      .probe = probe_.get(),
                                      .nextProbe = spareProbe_ ? spareProbe_.get() : probe_.get(),
                                      .estimate = estimate,
                                      .momentum = momentum,
-                                     .shift = matched() ? 0.0F : 1.0F,
+                                     .shift = input == Input::Sharpened ? 1.0F : 0.0F,
                                      .penalty = penalty};
-    convolver_->run({.input = Input::BackProjected,
+    convolver_->run({.input = input,
                      .step = step,
                      .rows = rowsOf(plan_.estimateExtent()),
                      .feedsNextPass = feedsNextPass});
@@ -209,7 +215,7 @@ void Workspace::update(float* estimate, float momentum, bool feedsNextPass) {
 void Workspace::updateWithBiggsAndrews() {
   const Rows rows = rowsOf(plan_.estimateExtent());
   auto* agreement = agreement_.get<Fraction<double>>();
-  update(nullptr, 0, false);
+  update(Input::BackProjected, nullptr, 0, false);
   const steps::CompareChanges compare{.grid = grid(),
                                       .before = spareProbe_.get(),
                                       .after = probe_.get(),
@@ -220,6 +226,19 @@ void Workspace::updateWithBiggsAndrews() {
       {.step = steps::Extrapolate{grid(), agreement, probe_.get(), estimate_.get()}, .rows = rows});
 }
 
+// Sharpening rings, and positivity turns that into as much as a third more light. One update with
+// the adjoint takes it away again. It changes what is shown, and not the probe that iterations go
+// on from.
+void Workspace::restoreLight() {
+  if (std::exchange(lightIsAstray_, false)) {
+    takeRatio(Input::BackProjected);
+    update(Input::BackProjected, estimate_.get(), 0, false);
+    std::swap(probe_, spareProbe_);
+    convolver_->run(
+        {.step = steps::Load{grid(), probe_.get()}, .rows = rowsOf(plan_.estimateExtent())});
+  }
+}
+
 // With nothing above the background the answer is zero, which regularised iterations would only
 // creep towards.
 float Workspace::countsPerUnit() const {
@@ -227,10 +246,12 @@ float Workspace::countsPerUnit() const {
 }
 
 void Workspace::estimate(Index3 origin, Volume& part) {
+  restoreLight();
   convolver_->download(estimate_.get(), plan_.estimateOrigin() + origin, countsPerUnit(), part);
 }
 
 void Workspace::blurredEstimate(Index3 origin, Volume& part) {
+  restoreLight();
   const Buffer blurred = allocateGrid();
   const Rows rows = rowsOf(plan_.estimateExtent());
   convolver_->run({.step = steps::Load{grid(), estimate_.get()}, .rows = rows});

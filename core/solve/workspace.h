@@ -20,7 +20,7 @@ class Workspace final : public Solver {
   const Plan& plan() const { return plan_; }
 
   /// For settings with another back projector than the adjoint: the kernel whose adjoint it is, of
-  /// the PSF's extent. There is no way back to the PSF's own.
+  /// the PSF's extent.
   void setBackProjector(const Volume& kernel);
 
   void setData(const Volume& data);
@@ -41,7 +41,9 @@ class Workspace final : public Solver {
   void keepIf(bool needed, Buffer& buffer);
   void prepareSensitivity(bool masked);
   void start();
-  void update(float* estimate, float momentum, bool feedsNextPass);
+  void takeRatio(Pass::Input forUpdate);
+  void update(Pass::Input input, float* estimate, float momentum, bool feedsNextPass);
+  void restoreLight();
   void updateWithBiggsAndrews();
 
   Plan plan_;
@@ -65,6 +67,7 @@ class Workspace final : public Solver {
   SolverSettings settings_;
   Levels levels_;
   int iteration_ = 0;
+  bool lightIsAstray_ = false;
 };
 
 }  // namespace limpid

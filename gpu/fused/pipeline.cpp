@@ -66,15 +66,14 @@ Lines Pipeline::lines(int axis, const Buffer& spectrum) const {
 
 void Pipeline::run(const Pass& pass) {
   if (pass.input != Pass::Input::None) {
-    const bool adjoint = pass.input == Pass::Input::BackProjected;
-    launcher_.launch(
-        DepthJob{.lines = lines(2, spectrum_),
-                 .planesIn = filledPlanes_,
-                 .planesOut = pass.rows.z,
-                 .kernel = (adjoint && backKernel_ ? backKernel_ : kernel_).get<Complex>(),
-                 .kernelPlanes = kernelPlanes_,
-                 .kernelCentre = kernelCentre_,
-                 .adjoint = adjoint});
+    const Buffer& kernel = pass.input == Pass::Input::Sharpened ? backKernel_ : kernel_;
+    launcher_.launch(DepthJob{.lines = lines(2, spectrum_),
+                              .planesIn = filledPlanes_,
+                              .planesOut = pass.rows.z,
+                              .kernel = kernel.get<Complex>(),
+                              .kernelPlanes = kernelPlanes_,
+                              .kernelCentre = kernelCentre_,
+                              .adjoint = pass.input != Pass::Input::Blurred});
   }
   runOnPlanes(pass, spectrum_);
   filledPlanes_ = pass.rows.z;

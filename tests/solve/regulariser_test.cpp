@@ -290,6 +290,21 @@ class RegulariserTest : public QObject {
     QCOMPARE_LT(relativeError(few, truth), 0.7 * relativeError(plain, truth));
     QCOMPARE_LT(std::abs(sum(few) / sum(truth) - 1), 0.01);
 
+    RegionSolver watched(backend_);
+    watched.start(input, {.solver = {.backProjector = kind}, .voxelSize = kVoxelSize});
+    while (watched.iteration() < 3) {
+      watched.iterate();
+      watched.residual(wholeBox(seen.extent));
+    }
+    QCOMPARE_LT(relativeError(watched.estimate(wholeBox(seen.extent)), few), 1e-5);
+
+    const Volume spots = spottedStack({24, 20, 16});
+    const Recipe around{.iterations = 3,
+                        .solver = {.boundary = Boundary::Periodic, .backProjector = kind}};
+    QCOMPARE_LT(
+        std::abs(sum(run(inputFor(spots, 0, gaussianPsf()), around)) / sum(toFloat(spots)) - 1),
+        1e-3);
+
     const Volume flat = makeVolume(seen.extent, [](Index3) { return 50; });
     QCOMPARE_LT(relativeError(run(inputFor(flat, 0, gaussianPsf()),
                                   {.iterations = 3, .solver = {.backProjector = kind}}),
@@ -302,16 +317,19 @@ class RegulariserTest : public QObject {
     const Volume data = toFloat(spottedStack({12, 10, 8}));
     const Volume matched = makeBackProjector(psf, BackProjector::Butterworth).matched;
     QCOMPARE_LT(std::abs(sum(matched) - 1), 1e-5);
-    const Volume blurred = blurAround(data, psf);
-    const Index3 taps = matched.extent();
-    const Volume ratio =
-        crop(makeVolume(data.extent(), [&](Index3 at) { return data[at] / blurred[at]; }),
-             {Index3() - Index3{taps.x / 2, taps.y / 2, taps.z / 2}, data.extent() + taps});
-    const Volume expected = makeVolume(data.extent(), [&](Index3 at) {
-      double correction = 0;
-      forEachIndex(taps, [&](Index3 tap) { correction += matched[tap] * ratio[at + tap]; });
-      return data[at] * std::max(correction, 0.0);
-    });
+    const auto updated = [&](const Volume& x, const Volume& kernel) {
+      const Volume blurred = blurAround(x, psf);
+      const Index3 taps = kernel.extent();
+      const Volume ratio =
+          crop(makeVolume(data.extent(), [&](Index3 at) { return data[at] / blurred[at]; }),
+               {Index3() - Index3{taps.x / 2, taps.y / 2, taps.z / 2}, data.extent() + taps});
+      return makeVolume(data.extent(), [&](Index3 at) {
+        double correction = 0;
+        forEachIndex(taps, [&](Index3 tap) { correction += kernel[tap] * ratio[at + tap]; });
+        return x[at] * std::max(correction, 0.0);
+      });
+    };
+    const Volume expected = updated(updated(data, matched), psf);
     const Recipe recipe{
         .iterations = 1,
         .solver = {.boundary = Boundary::Periodic, .backProjector = BackProjector::Butterworth}};
