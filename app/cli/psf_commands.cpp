@@ -1,7 +1,192 @@
+#include <fmt/format.h>
+
 #include "app/cli/commands.h"
+#include "app/cli/console.h"
+#include "app/cli/options.h"
+#include "app/cli/output_file.h"
+#include "app/cli/psf_report.h"
+#include "core/base/errors.h"
+#include "core/base/text.h"
+#include "core/job/psf_fields.h"
+#include "core/job/psf_parameters.h"
+#include "core/job/psf_sources.h"
+#include "core/psf/distil.h"
+#include "core/psf/figures.h"
 
 namespace limpid::cli {
+namespace {
 
-void addPsfCommands(CLI::App&, std::stop_token) {}
+using namespace parameters;
+
+struct Arguments {
+  FileArguments files;
+  RecipeArguments recipe;
+  bool json = false;
+};
+
+void report(const PreparedPsfs& psfs, const Arguments& arguments, Console& console) {
+  for (const Note& note : notesOf(psfs)) {
+    console.note(note);
+  }
+  if (arguments.json || !arguments.files.quiet) {
+    printPsfs(psfs, arguments.json);
+  }
+}
+
+void saveAndReport(const PreparedPsfs& psfs, const Recipe& recipe, const Arguments& arguments,
+                   Console& console) {
+  const std::unique_ptr<Source> stack = stackOfPsfs(psfs, recipe);
+  copyStack(*stack, *createOutput(arguments.files, stack->info()));
+  report(psfs, arguments, console);
+  console.finish(arguments.files.output);
+}
+
+/// Stands for no stack, with as many channels as any quantity has values.
+StackInfo noStack(const Recipe& recipe) {
+  StackInfo none;
+  for (const Quantity* quantity : kQuantities) {
+    none.channels =
+        std::max<std::int64_t>(none.channels, std::ssize(recipe.psfModel.*quantity->given));
+  }
+  return none;
+}
+
+void generate(const Arguments& arguments, const std::stop_token& stop) {
+  Console console(arguments.files.quiet);
+  Recipe recipe = arguments.recipe.recipe();
+  recipe.psfs.clear();
+  const std::string& like = arguments.files.input;
+  const StackInfo stack = like.empty() ? noStack(recipe) : openStack(textToPath(like))->info();
+  saveAndReport(generatePsfs(recipe, stack, stop), recipe, arguments, console);
+}
+
+void extract(const Arguments& arguments, const std::stop_token& stop) {
+  Console console(arguments.files.quiet);
+  Recipe recipe = arguments.recipe.recipe();
+  recipe.psfs = {textToPath(arguments.files.input)};
+  recipe.psfModel.fromBeads = true;
+  const std::unique_ptr<Source> source = openStack(recipe.psfs.front());
+  const StackInfo& info = source->info();
+  for (const Note& note : info.notes) {
+    console.note(note);
+  }
+  if (info.timePoints > 1) {
+    console.note({Note::Topic::Psf, "Only the first time point's beads are used.", true});
+  }
+  PreparedPsfs psfs;
+  for (std::int64_t channel = 0; channel < info.channels; ++channel) {
+    Volume field = readVolume(*source, {.channel = channel}, wholeBox(info.extent), stop);
+    field.setVoxelSize(voxelSizeFor(recipe, info.voxelSize));
+    try {
+      psfs.push_back(std::make_shared<PreparedPsf>(
+          distilPsf(field, {recipe.psfModel.beadDiameter, recipe.psfModel.size}, stop)));
+    } catch (const Error& error) {
+      throw Error(fmt::format("{}{}: {}", quotePath(recipe.psfs.front()),
+                              info.channels > 1 ? fmt::format(", channel {}", channel + 1) : "",
+                              error.what()));
+    }
+  }
+  saveAndReport(psfs, recipe, arguments, console);
+}
+
+void saveTransferFunctions(const PreparedPsfs& psfs, const FileArguments& files) {
+  constexpr std::int64_t kSide = 65;
+  const Index3 extent{kSide, kSide, psfs.front()->kernel.extent().z > 1 ? kSide : 1};
+  const auto sink = createOutput(files, {.extent = extent, .channels = std::ssize(psfs)});
+  for (std::int64_t channel = 0; channel < std::ssize(psfs); ++channel) {
+    sink->write({.channel = channel}, {}, transferMagnitude(psfs[channel]->kernel, extent));
+  }
+  sink->finish("");
+}
+
+void inspect(const Arguments& arguments, const std::stop_token& stop) {
+  constexpr std::int64_t kBoundless = 1 << 20;
+  Console console(false);
+  Recipe recipe = arguments.recipe.recipe();
+  recipe.psfs = {textToPath(arguments.files.input)};
+  StackInfo stack = openStack(recipe.psfs.front())->info();
+  stack.extent = {kBoundless, kBoundless, kBoundless};
+  const PreparedPsfs psfs = readPsfs(recipe, stack, stop);
+  if (!arguments.files.output.empty()) {
+    saveTransferFunctions(psfs, arguments.files);
+  }
+  report(psfs, arguments, console);
+}
+
+using Action = void (*)(const Arguments&, const std::stop_token&);
+
+/// With what all three have: --voxel-size, --json, and a callback that keeps the arguments alive.
+std::pair<CLI::App*, Arguments*> addCommand(CLI::App& psf, const char* name, const char* help,
+                                            Action action, const std::stop_token& stop) {
+  auto arguments = std::make_shared<Arguments>();
+  CLI::App* command = psf.add_subcommand(name, help);
+  addFieldOptions(*command, arguments->recipe, fieldsWithKeys({kVoxelSize.name}), "PSF");
+  command->add_flag("--json", arguments->json, "Print the figures as JSON.");
+  command->callback([=] { action(*arguments, stop); });
+  return {command, arguments.get()};
+}
+
+/// Here the PSF is the output, so its size needs no prefix.
+void addSizeOption(CLI::App& command, Arguments& arguments) {
+  command
+      .add_option_function<std::string>(
+          "--size",
+          [&arguments](const std::string& text) {
+            arguments.recipe.flags.push_back({std::string(kPsfSize.name), text});
+          },
+          std::string(kPsfSize.help))
+      ->type_name("X,Y,Z")
+      ->group("PSF");
+}
+
+void addGenerate(CLI::App& psf, const std::stop_token& stop) {
+  const auto [command, arguments] =
+      addCommand(psf, "generate", "Compute a PSF from the microscope's optics.", generate, stop);
+  addOutputOptions(*command, arguments->files);
+  command
+      ->add_option("--like", arguments->files.input,
+                   "A stack whose file supplies the voxel size, channels and optics.")
+      ->type_name("FILE");
+  addRecipeFileOption(*command, arguments->recipe);
+  addSizeOption(*command, *arguments);
+  addFieldOptions(*command, arguments->recipe, opticsFields(), "Optics");
+  command->footer(
+      "Examples:\n"
+      "  limpid psf generate --model widefield --na 1.4 --immersion-index oil --emission 520 \\\n"
+      "      --voxel-size 0.065,0.065,0.2 -o psf.tif\n"
+      "  limpid psf generate --like cell.ome.tif --sample-index water --depth 8 -o psf.tif");
+}
+
+void addExtract(CLI::App& psf, const std::stop_token& stop) {
+  const auto [command, arguments] =
+      addCommand(psf, "extract", "Distil a PSF from a stack of beads.", extract, stop);
+  addFileOptions(*command, arguments->files);
+  addFieldOptions(*command, arguments->recipe, fieldsWithKeys({kBeadDiameter.name}), "PSF");
+  addSizeOption(*command, *arguments);
+  command->footer("Example:\n  limpid psf extract beads.tif --bead-diameter 0.1 -o psf.tif");
+}
+
+void addInspect(CLI::App& psf, const std::stop_token& stop) {
+  const auto [command, arguments] = addCommand(
+      psf, "inspect", "Prepare a PSF's file, and give its widths and sampling.", inspect, stop);
+  command->add_option("input", arguments->files.input, "The PSF.")->required()->type_name("FILE");
+  addFieldOptions(*command, arguments->recipe, fieldsWithKeys({kPsfAsIs.name}), "PSF");
+  command
+      ->add_option("--otf", arguments->files.output,
+                   "Also write the OTF's magnitude, with frequency zero in the middle.")
+      ->type_name("FILE");
+  command->add_flag("--overwrite", arguments->files.overwrite, "Replace that file if it exists.");
+}
+
+}  // namespace
+
+void addPsfCommands(CLI::App& app, std::stop_token stop) {
+  CLI::App& psf =
+      *app.add_subcommand("psf", "Generate a PSF, distil one from beads, or inspect one.");
+  psf.require_subcommand(1);
+  addGenerate(psf, stop);
+  addExtract(psf, stop);
+  addInspect(psf, stop);
+}
 
 }  // namespace limpid::cli

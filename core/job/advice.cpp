@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <nlohmann/json.hpp>
 
 #include "core/solve/penalty.h"
 
@@ -24,6 +25,12 @@ bool outweighsData(const SolverSettings& settings) {
     stiffness += term.weight * std::pow(GradientPenalty::kEpsilon, term.p - 2);
   }
   return stiffness > 5;
+}
+
+/// A record names its method only if that is another one.
+bool wasDeconvolved(const StackInfo& stack) {
+  return !stack.provenance.empty() &&
+         !nlohmann::json::parse(stack.provenance, nullptr, false).contains("method");
 }
 
 }  // namespace
@@ -108,7 +115,7 @@ std::vector<Note> describeSampling(const Volume& kernel) {
 
 std::vector<Note> describeRecipe(const Recipe& recipe, const StackInfo& stack) {
   std::vector<Note> notes;
-  if (!stack.provenance.empty()) {
+  if (recipe.method == Method::Deconvolve && wasDeconvolved(stack)) {
     notes.push_back({Topic::Stack, "This stack has already been deconvolved by Limpid.", true});
   }
   const VoxelSize size = voxelSizeFor(recipe, stack.voxelSize);

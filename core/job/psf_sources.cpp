@@ -11,6 +11,8 @@
 #include "core/io/stack_file.h"
 #include "core/job/psf_optics.h"
 #include "core/job/recipe_json.h"
+#include "core/otf/otf_psf.h"
+#include "core/psf/distil.h"
 #include "core/psf/figures.h"
 #include "core/psf/light.h"
 #include "core/psf/model.h"
@@ -19,10 +21,28 @@
 namespace limpid {
 namespace {
 
-PreparedPsf fromImage(const Volume& psf, const Recipe& recipe, const StackInfo& stack) {
+PreparedPsf fromBeads(Volume field, const Recipe& recipe, const StackInfo& stack,
+                      const std::stop_token& stop) {
+  const VoxelSize own = field.voxelSize();
+  const VoxelSize wanted = voxelSizeFor(recipe, stack.voxelSize);
+  field.setVoxelSize(voxelSizeFor({.voxelSize = own}, wanted));
+  PreparedPsf psf = distilPsf(field, {recipe.psfModel.beadDiameter, recipe.psfModel.size}, stop);
+  psf.kernel.setVoxelSize(own);
+  PreparedPsf fitted = preparePsf(psf.kernel, stack.extent, wanted);
+  psf.kernel = std::move(fitted.kernel);
+  psf.notes.insert(psf.notes.end(), fitted.notes.begin(), fitted.notes.end());
+  return psf;
+}
+
+PreparedPsf fromImage(const Volume& image, const Recipe& recipe, const StackInfo& stack) {
+  const std::optional<Volume> behindOtf = psfFromOtf(image);
+  const Volume& psf = behindOtf ? *behindOtf : image;
   PreparedPsf prepared = recipe.psfAsIs
                              ? normalisePsf(psf)
                              : preparePsf(psf, stack.extent, voxelSizeFor(recipe, stack.voxelSize));
+  if (behindOtf) {
+    prepared.notes.insert(prepared.notes.begin(), otfVoxelSizeNote());
+  }
   if (recipe.psfModel != PsfModelSettings()) {
     prepared.notes.push_back(
         {Note::Topic::Psf, "The settings for a model or for beads do not apply to this file."});
@@ -107,7 +127,9 @@ PreparedPsfs readPsfs(const Recipe& recipe, const StackInfo& stack, const std::s
     for (std::int64_t channel = 0; channel < file->info().channels; ++channel) {
       Volume image = readVolume(*file, {.channel = channel}, wholeBox(file->info().extent), stop);
       try {
-        psfs.push_back(std::make_shared<PreparedPsf>(fromImage(image, recipe, stack)));
+        psfs.push_back(std::make_shared<PreparedPsf>(
+            recipe.psfModel.fromBeads ? fromBeads(std::move(image), recipe, stack, stop)
+                                      : fromImage(image, recipe, stack)));
       } catch (const Error& error) {
         throw Error(fmt::format("{}: {}", quotePath(path), error.what()));
       }

@@ -1,2 +1,3 @@
 limpid_add_library(psf
-  PUBLIC limpid_image)
+  PUBLIC limpid_image
+  PRIVATE limpid_align limpid_cpu limpid_filter limpid_geometry)

@@ -59,7 +59,8 @@ void isolateBead(Volume& psf, double noise, std::vector<Note>& notes) {
         {Note::Topic::Psf,
          fmt::format(
              "The PSF file seems to show more than one bead: the brightest at X {}, Y {}, Z {} "
-             "and another at X {}, Y {}, Z {}. {} Crop the file to one bead.",
+             "and another at X {}, Y {}, Z {}. {} Crop the file to one bead, or use it as beads "
+             "(--psf-beads).",
              peak.x, peak.y, peak.z, spot->x, spot->y, spot->z,
              psf[*spot] > 0
                  ? "Their light overlaps, so both were kept and the result may show ghosts."

@@ -11,15 +11,20 @@ namespace {
 constexpr double kStepsInPeriod = 6;
 constexpr double kMostSteps = 2000;
 
-/// The intensity on the axis, as a share of its peak, out to which planes are kept. A pinhole or a
-/// second photon dims those planes about as much again.
-double faintestKept(const Optics& optics) {
-  constexpr double kWithHaze = 1e-3;
-  constexpr double kSectioned = 1e-2;
+/// Out of focus, the intensity on the axis falls as 1 / (pi * periods)^2: to a thousandth at 10
+/// periods, and to a hundredth at 3.2, where a pinhole or a second photon dims it as much again.
+double periodsKept(const Optics& optics) {
+  constexpr double kWithHaze = 10;
+  constexpr double kSectioned = 3.2;
   if (optics.modality == Modality::Confocal) {
-    return std::clamp(kSectioned / optics.pinhole, kWithHaze, kSectioned);
+    return std::clamp(kSectioned * std::sqrt(optics.pinhole), kSectioned, kWithHaze);
   }
   return optics.modality == Modality::TwoPhoton ? kSectioned : kWithHaze;
+}
+
+/// Rays beyond this one focus far apart from each other, and so are faint everywhere.
+double brightAperture(const Optics& optics) {
+  return 0.85 * std::min(optics.numericalAperture, optics.sampleIndex);
 }
 
 template <class Function>
@@ -41,10 +46,8 @@ double brightestWithin(double middle, double reach, int steps, const Function& b
 double bestFocus(const Optics& optics) {
   const double wavelength = imagingWavelength(optics);
   const double period = axialPeriod(optics, wavelength);
-  // The outermost rays focus far apart from each other, and never make the peak.
   const double inner = focusOfRay(optics, 0);
-  const double outer =
-      focusOfRay(optics, 0.8 * std::min(optics.numericalAperture, optics.sampleIndex));
+  const double outer = focusOfRay(optics, brightAperture(optics));
   const Cylinder search{(inner + outer) / 2, std::abs(outer - inner) / 2 + period};
   const std::vector<Cone> first = conesFor(optics, wavelength, search);
   const std::vector<Cone> second =
@@ -63,23 +66,16 @@ double bestFocus(const Optics& optics) {
   return focus;
 }
 
-double axialReach(const Optics& optics, double focus, double limit) {
-  constexpr double kMostPeriods = 50;
+double axialReach(const Optics& optics, double focus) {
+  constexpr double kMostPeriods = 30;
   constexpr double kSheetThicknesses = 1.6;  // Where a Gaussian has fallen to a thousandth.
-  const double wavelength = imagingWavelength(optics);
-  const double period = axialPeriod(optics, wavelength);
-  limit = std::min(limit, kMostPeriods * period);
-  if (optics.modality == Modality::LightSheet) {
-    limit = std::min(limit, kSheetThicknesses * optics.sheetThickness);
-  }
-  const std::vector<Cone> cones = conesFor(optics, wavelength, {focus, limit});
-  const double faintest = faintestKept(optics) * intensityOnAxis(cones, focus);
-  double reach = limit;
-  while (reach > 0 && std::max(intensityOnAxis(cones, focus - reach),
-                               intensityOnAxis(cones, focus + reach)) < faintest) {
-    reach -= period / kStepsInPeriod;
-  }
-  return std::max(reach, 0.0);
+  const double period = axialPeriod(optics, imagingWavelength(optics));
+  const double spread = std::max(std::abs(focusOfRay(optics, 0) - focus),
+                                 std::abs(focusOfRay(optics, brightAperture(optics)) - focus));
+  const double reach = std::min(periodsKept(optics) * period + spread, kMostPeriods * period);
+  return optics.modality == Modality::LightSheet
+             ? std::min(reach, kSheetThicknesses * optics.sheetThickness)
+             : reach;
 }
 
 }  // namespace limpid

@@ -9,7 +9,7 @@ namespace limpid {
 /// The Z at which a point looks brightest. Index mismatch moves it away from the point's depth.
 double bestFocus(const Optics& optics);
 
-/// How far from `focus` the PSF still holds light that matters; at most `limit`.
-double axialReach(const Optics& optics, double focus, double limit);
+/// How far from `focus` the PSF still holds light that matters.
+double axialReach(const Optics& optics, double focus);
 
 }  // namespace limpid

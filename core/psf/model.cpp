@@ -15,7 +15,8 @@ namespace limpid {
 namespace {
 
 constexpr double kRingsInAiryRadius = 10;
-constexpr double kMostAiryRadii = 100;
+constexpr double kMostAiryRadii = 100;  // In a pixel.
+constexpr double kWidestKept = 32;      // Airy radii.
 constexpr double kMostVoxels = 1 << 28;
 constexpr double kMostReach = 1 << 14;
 
@@ -128,9 +129,8 @@ std::int64_t voxelsToReach(double distance, const PsfGrid& grid, int axis) {
 
 std::vector<double> planesOf(const Optics& optics, const PsfGrid& grid) {
   const double focus = bestFocus(optics);
-  const double limit = grid.voxel.z * (grid.stackExtent ? grid.stackExtent->z : kMostReach);
-  std::vector<double> planes(
-      grid.extent ? grid.extent->z : voxelsToReach(axialReach(optics, focus, limit), grid, 2));
+  std::vector<double> planes(grid.extent ? grid.extent->z
+                                         : voxelsToReach(axialReach(optics, focus), grid, 2));
   const std::int64_t middle = std::ssize(planes) / 2;
   for (std::int64_t plane = 0; plane < std::ssize(planes); ++plane) {
     planes[plane] = focus + (plane - middle) * (optics.flipZ ? -grid.voxel.z : grid.voxel.z);
@@ -149,14 +149,14 @@ double radiusToCompute(const Optics& optics, const PsfGrid& grid,
   const double spot = airyRadius(optics, imagingWavelength(optics));
   const double slope = std::tan(std::asin(optics.numericalAperture / optics.immersionIndex));
   const double cone = std::abs(planes.back() - planes.front()) / 2 * std::min(slope, kSteepestCone);
-  return std::min(cone + kRingRadii * spot, kMostAiryRadii * spot);
+  return std::min(cone + kRingRadii * spot, std::numbers::sqrt2 * kWidestKept * spot);
 }
 
 /// A cone's last tenth is thin, even haze, and keeping it would double the width.
 double radiusToKeep(const RadialLight& light, Modality modality, double spot) {
   const bool hazy = modality == Modality::Widefield || modality == Modality::SpinningDisk;
-  return hazy ? std::max(radiusHolding(light, 0.9), 8 * spot)
-              : std::max(radiusHolding(light, 0.98), 2 * spot);
+  return std::clamp(radiusHolding(light, hazy ? 0.9 : 0.97), (hazy ? 8 : 2) * spot,
+                    kWidestKept * spot);
 }
 
 }  // namespace

@@ -1,3 +1,6 @@
+add_executable(psf_bench psf_bench.cpp)
+target_link_libraries(psf_bench PRIVATE limpid_job)
+
 if(NOT LIMPID_WINDOW)
   return()
 endif()

@@ -2,6 +2,9 @@
 #include <cmath>
 
 #include "core/io/stack_file.h"
+#include "core/psf/distil.h"
+#include "core/psf/figures.h"
+#include "core/psf/model.h"
 #include "tests/psf/psfs.h"
 #include "tests/support/shared_files.h"
 #include "tests/support/volumes.h"
@@ -91,6 +94,26 @@ class PsfRealTest : public QObject {
   void aFieldOfBeadsIsPointedOut() {
     QVERIFY(warnsOf(prepare(load("confocal-grid-and-beads/Bead_Image1_crop.tif")),
                     "more than one bead"));
+  }
+
+  void fourConfocalBeadsAreAllUsed() {
+    const PreparedPsf psf = distilPsf(load("confocal-grid-and-beads/Bead_Image1_crop.tif"), {});
+    QVERIFY(mentions(psf, "Used 4 of 4"));
+    // The brightest bead alone is 7 to 8 voxels wide at half its height, and 4 to 5 planes deep.
+    const Widths widths = measureFigures(psf.kernel).voxels;
+    QVERIFY(widths.x > 7 && widths.x < 8 && widths.z > 4 && widths.z < 5);
+  }
+
+  void theModelResemblesAMeasuredWidefieldBead() {
+    const Volume bead =
+        prepare(load("widefield-psf-na085/psf_wl520nm_z300nm_x130nm_na0.85_n1.0.tif")).kernel;
+    const Volume model =
+        generatePsf({Modality::Widefield, Diffraction::Vectorial, 0.85, 1, 1, 0, 520},
+                    {{0.13, 0.13, 0.3}, bead.extent()});
+    for (const int axis : kAxes) {
+      const double wider = *measureFigures(bead).voxels[axis] / *measureFigures(model).voxels[axis];
+      QVERIFY(wider > 1 && wider < 1.4);
+    }
   }
 };
 
