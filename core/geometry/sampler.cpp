@@ -71,10 +71,27 @@ Basis basisOf(const formulas::FixedMap& map, int axis) {
   return axis == 2 && shear != Triple<Fixed>() ? Basis::CatmullRom : Basis::Spline;
 }
 
+std::optional<int> carriedAxis(const formulas::FixedMap& map, const Resampling& resampling) {
+  for (const int axis : {0, 1}) {
+    const auto isUnit = [&](int other) {
+      const Fixed step = other == axis ? toFixed(1) : 0;
+      return map.steps[axis][other] == step && map.steps[other][axis] == step;
+    };
+    if (std::ranges::all_of(kAxes, isUnit) && map.start[axis] == 0 && resampling.shear[axis] == 0 &&
+        resampling.output[axis] <= resampling.input[axis] && !repeats(resampling.edges)) {
+      return axis;
+    }
+  }
+  return {};
+}
+
 }  // namespace
 
 Sampler::Sampler(const Resampling& resampling, const Box& wanted)
-    : resampling_(resampling), map_(fixedMap(resampling)), output_(wanted.extent) {
+    : resampling_(resampling),
+      map_(fixedMap(resampling)),
+      carried_(carriedAxis(map_, resampling)),
+      output_(wanted.extent) {
   for (const int axis : kAxes) {
     bases_[axis] = basisOf(map_, axis);
     if (isCubic() && bases_[axis] == Basis::Spline) {
@@ -128,7 +145,7 @@ void Sampler::run(Operations& operations, const DeviceVolume& input,
   const formulas::Linear linear{map_, lattice(input, input_, resampling_.edges),
                                 resampling_.edges == Edges::Valid ? resampling_.fill : 0};
   if (!isCubic()) {
-    operations.fill(output, linear);
+    operations.fill(output, carried_ ? Formula(formulas::Planar{linear, *carried_}) : linear);
     return;
   }
   const DeviceVolume coefficients =

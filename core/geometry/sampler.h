@@ -35,6 +35,7 @@ class Sampler {
   Resampling resampling_;
   formulas::FixedMap map_;
   Triple<formulas::Basis> bases_;
+  std::optional<int> carried_;  ///< See formulas::Planar.
   Kernels prefilter_;
   Box coefficients_;
   Box input_;

@@ -5,7 +5,7 @@
 
 #include <variant>
 
-#include "core/ops/interpolation.h"
+#include "core/ops/planar.h"
 
 namespace limpid {
 namespace formulas {
@@ -117,14 +117,17 @@ struct AddToMean {
 }  // namespace formulas
 
 using Formula =
-    std::variant<formulas::Linear, formulas::Cubic, formulas::Shade, formulas::Discharge,
-                 formulas::Mend, formulas::AddScaled, formulas::AddToMean>;
+    std::variant<formulas::Linear, formulas::Planar, formulas::Cubic, formulas::Shade,
+                 formulas::Discharge, formulas::Mend, formulas::AddScaled, formulas::AddToMean>;
 
 /// Whether neighbours along x read different planes, so that short runs of several rows use the
 /// caches better than whole rows do.
 inline bool crossesPlanes(const Formula& formula) {
   const auto* cubic = std::get_if<formulas::Cubic>(&formula);
-  const auto* linear = cubic != nullptr ? &cubic->linear : std::get_if<formulas::Linear>(&formula);
+  const auto* planar = std::get_if<formulas::Planar>(&formula);
+  const auto* linear = cubic != nullptr    ? &cubic->linear
+                       : planar != nullptr ? &planar->linear
+                                           : std::get_if<formulas::Linear>(&formula);
   return linear != nullptr && std::abs(linear->map.steps.x.z) > formulas::kFixedOne / 32;
 }
 

@@ -46,6 +46,34 @@ LIMPID_VECTOR_CLONES void fillBundle(const Rule& shared, const DeviceVolume& to,
   }
 }
 
+LIMPID_VECTOR_CLONES void fillBundle(const formulas::Planar& shared, const DeviceVolume& to,
+                                     Bundle bundle, int run) {
+  const formulas::Planar rule = shared;
+  if (rule.carried == 0) {
+    bundle.forEachRow([&](int y, int z) {
+      const formulas::Stencil stencil = rule.stencilAt({0, y, z});
+      float* row = to.voxels + offsetOf({0, y, z}, to.extent);
+      for (int x = 0; x < to.extent.x; ++x) {
+        row[x] = rule.valueOf(stencil, x);
+      }
+    });
+    return;
+  }
+  std::vector<formulas::Stencil> stencils;
+  for (Int3 at = bundle.first; at.x < to.extent.x; at.x += run) {
+    stencils.resize(std::min(run, to.extent.x - at.x));
+    for (at.z = bundle.first.z; at.z < bundle.end.z; ++at.z) {
+      std::ranges::generate(stencils,
+                            [&, x = 0]() mutable { return rule.stencilAt(at + Int3{x++, 0, 0}); });
+      for (int steps = 0; at.y + steps < bundle.end.y; ++steps) {
+        std::ranges::transform(
+            stencils, to.voxels + offsetOf(at + Int3{0, steps, 0}, to.extent),
+            [&](const formulas::Stencil& stencil) { return rule.valueOf(stencil, steps); });
+      }
+    }
+  }
+}
+
 void addScaled(const float* from, float weight, std::vector<float>& to) {
   std::transform(to.begin(), to.end(), from, to.begin(),
                  [weight](float sum, float value) { return sum + weight * value; });

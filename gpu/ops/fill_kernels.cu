@@ -8,39 +8,73 @@ namespace limpid::gpu {
 namespace {
 
 constexpr int kThreads = 256;
-constexpr int kStepsAlongX = 8;
+constexpr int kSteps = 8;
 
-/// A block's threads are numbered along x, then z, then y, and so are the blocks. A rotation about
-/// y then finds its input in the caches.
-template <class Rule>
-__global__ __launch_bounds__(kThreads) void fillKernel(const Rule rule, float* to, Int3 extent,
-                                                       Int3 tiles) {
-  const unsigned row = blockIdx.x / tiles.x;
-  Int3 at{static_cast<int>(blockIdx.x % tiles.x * blockDim.x * kStepsAlongX + threadIdx.x),
-          static_cast<int>(row / tiles.z * blockDim.z + threadIdx.z),
-          static_cast<int>(row % tiles.z * blockDim.y + threadIdx.y)};
-  if (at.y >= extent.y || at.z >= extent.z) {
-    return;
+/// A thread makes kSteps voxels, a block's width apart along x or y. Threads are numbered along x,
+/// then z, then y, and so are blocks: a rotation about y then finds its input in the caches.
+struct Tiling {
+  Int3 extent;
+  Int3 tile;
+  Int3 tiles;
+
+  __device__ Int3 firstVoxel() const {
+    const unsigned row = blockIdx.x / tiles.x;
+    return {static_cast<int>(blockIdx.x % tiles.x * tile.x + threadIdx.x),
+            static_cast<int>(row / tiles.z * tile.y + threadIdx.z),
+            static_cast<int>(row % tiles.z * tile.z + threadIdx.y)};
   }
-  const int end = smaller<int>(at.x + blockDim.x * kStepsAlongX, extent.x);
+};
+
+template <class Rule>
+__device__ void fillSteps(const Rule& rule, float* to, Int3 at, Int3 extent) {
+  const int end = smaller<int>(at.x + blockDim.x * kSteps, extent.x);
   LIMPID_KEEP_LOOP
   for (; at.x < end; at.x += blockDim.x) {
     to[offsetOf(at, extent)] = rule(at);
   }
 }
 
+/// Every load is under way before the first store.
+__device__ void fillSteps(const formulas::Planar& rule, float* to, Int3 at, Int3 extent) {
+  const bool alongX = rule.carried == 0;
+  const int stride = alongX ? blockDim.x : blockDim.z;
+  const int left = alongX ? extent.x - at.x : extent.y - at.y;
+  const formulas::Stencil stencil = rule.stencilAt(at);
+  const auto values =
+      eachLane<kSteps>([&](int i) { return rule.valueOf(stencil, smaller(i * stride, left - 1)); });
+  to += offsetOf(at, extent);
+#pragma unroll
+  for (int i = 0; i < kSteps; ++i, to += std::int64_t{stride} * (alongX ? 1 : extent.x)) {
+    if (i * stride < left) {
+      *to = values[i];
+    }
+  }
+}
+
+template <class Rule>
+__global__ __launch_bounds__(kThreads) void fillKernel(const Rule rule, float* to, Tiling tiling) {
+  const Int3 at = tiling.firstVoxel();
+  if (at.x < tiling.extent.x && at.y < tiling.extent.y && at.z < tiling.extent.z) {
+    fillSteps(rule, to, at, tiling.extent);
+  }
+}
+
 }  // namespace
 
 void launchFill(const DeviceVolume& to, const Formula& formula, cudaStream_t stream) {
-  const int alongX = crossesPlanes(formula) ? 8 : 32;
+  const auto* planar = std::get_if<formulas::Planar>(&formula);
+  const int alongX = !crossesPlanes(formula) ? 32 : planar != nullptr ? 16 : 8;
   const int alongZ = std::min<int>(std::bit_floor<unsigned>(to.extent.z), kThreads / 2 / alongX);
   const int alongY = kThreads / alongX / alongZ;
-  const Int3 tiles{tilesOf(to.extent.x, alongX * kStepsAlongX), tilesOf(to.extent.y, alongY),
-                   tilesOf(to.extent.z, alongZ)};
+  Tiling tiling{to.extent, {alongX, alongY, alongZ}};
+  tiling.tile[planar != nullptr ? planar->carried : 0] *= kSteps;
+  for (const int axis : kAxes) {
+    tiling.tiles[axis] = tilesOf(to.extent[axis], tiling.tile[axis]);
+  }
   std::visit(
       [&](const auto& rule) {
-        fillKernel<<<voxelCount(toIndex3(tiles)), dim3(alongX, alongZ, alongY), 0, stream>>>(
-            rule, to.voxels, to.extent, tiles);
+        fillKernel<<<voxelCount(toIndex3(tiling.tiles)), dim3(alongX, alongZ, alongY), 0, stream>>>(
+            rule, to.voxels, tiling);
       },
       formula);
   checkLaunch("transforming or correcting voxels");

@@ -36,36 +36,48 @@ __device__ Moments addUpWarp(Moments sums) {
   return sums;
 }
 
+template <int Width>
 __device__ void addRow(const float* first, const float* second, int length, Moments& sums) {
-  constexpr int kInFlight = 8;
-  for (int start = threadIdx.x; start < length; start += kInFlight * kWarp) {
-    float a[kInFlight];
-    float b[kInFlight];
+  constexpr int kInFlight = 4;
+  constexpr int kStride = Width * kWarp;
+  for (int start = threadIdx.x * Width; start < length; start += kInFlight * kStride) {
+    Lanes<Width> a[kInFlight];
+    Lanes<Width> b[kInFlight];
 #pragma unroll
     for (int i = 0; i < kInFlight; ++i) {
-      const int x = start + i * kWarp;
-      a[i] = x < length ? __ldg(first + x) : kUnmeasured;
-      b[i] = x < length ? __ldg(second + x) : kUnmeasured;
+      const int x = start + i * kStride;
+      a[i] = x < length ? loadLanes<Width>(first + x) : allLanes<Width>(kUnmeasured);
+      b[i] = x < length ? loadLanes<Width>(second + x) : allLanes<Width>(kUnmeasured);
     }
 #pragma unroll
-    for (int i = 0; i < kInFlight; ++i) {
-      sums += Moments::of(a[i], b[i]);
+    for (int i = 0; i < kInFlight * Width; ++i) {
+      sums += Moments::of(a[i / Width][i % Width], b[i / Width][i % Width]);
     }
   }
 }
 
+__device__ bool takesFourLanes(Window window, int length) {
+  return reinterpret_cast<std::uintptr_t>(window.voxels) % sizeof(Lanes<4>) == 0 &&
+         window.pitch.x % 4 == 0 && length % 4 == 0;
+}
+
 /// A warp takes a row at a time. Blocks that read the same rows of the reference run side by side,
 /// so it comes from memory once.
-__global__ __launch_bounds__(kThreads) void correlateKernel(const CorrelationJob job) {
+__global__ __launch_bounds__(kThreads, 4) void correlateKernel(const CorrelationJob job) {
   __shared__ double ofWarps[kWarps][sizeof(Moments) / sizeof(double)];
   const Window other = job.others[blockIdx.x % job.images];
   const std::int64_t rows = std::int64_t{job.extent.y} * job.extent.z;
+  const bool wide =
+      takesFourLanes(job.reference, job.extent.x) && takesFourLanes(other, job.extent.x);
   Moments sums;
   for (std::int64_t row = blockIdx.x / job.images * kWarps + threadIdx.y; row < rows;
        row += gridDim.x / job.images * kWarps) {
     const int y = static_cast<int>(row % job.extent.y);
     const int z = static_cast<int>(row / job.extent.y);
-    addRow(job.reference.row(y, z), other.row(y, z), job.extent.x, sums);
+    const float* first = job.reference.row(y, z);
+    const float* second = other.row(y, z);
+    wide ? addRow<4>(first, second, job.extent.x, sums)
+         : addRow<1>(first, second, job.extent.x, sums);
   }
   sums = addUpWarp(sums);
   // Shared memory cannot be declared with a constructor.
@@ -92,7 +104,7 @@ void launchProjection(const DeviceVolume& from, const DeviceVolume& to, int axis
 }
 
 int CorrelationJob::partCount() const {
-  constexpr int kEnoughBlocks = 4096;
+  constexpr int kEnoughBlocks = 1024;
   const std::int64_t rows = std::int64_t{extent.y} * extent.z;
   return images * static_cast<int>(std::min<std::int64_t>((rows + kWarps - 1) / kWarps,
                                                           tilesOf(kEnoughBlocks, images)));

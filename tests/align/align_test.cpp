@@ -87,7 +87,7 @@ class AlignTest : public QObject {
   void initTestCase() { openDeviceOrSkip(backend_); }
 
   void correlationAgreesWithTheOracleAtAnyOffset() {
-    constexpr Index3 kExtent{301, 23, 19};
+    constexpr Index3 kExtent{604, 13, 11};
     const Volume pattern = randomVolume(kExtent, 1);
     const Volume noise = randomVolume(kExtent, 2);
     for (const double offset : {0.0, 6e4, 1e6}) {

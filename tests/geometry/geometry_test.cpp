@@ -83,8 +83,10 @@ class GeometryTest : public QObject {
     for (const Edges edges : kEveryEdge) {
       for (const Interpolation interpolation : kInterpolations) {
         Resampling resampling = tilted(image.extent(), interpolation, edges);
-        // The second leaves x and z on whole voxels.
-        for (const Affine& toInput : {resampling.toInput, translation({2, -0.3, -1})}) {
+        // The others leave some axes on whole voxels, or carry y or x over unchanged.
+        for (const Affine& toInput : {resampling.toInput, translation({2, -0.3, -1}),
+                                      rotation(0, 2, 40) * translation({0.3, 0, -2.1}),
+                                      rotation(1, 2, -20) * translation({0, 0.4, 1.1})}) {
           resampling.toInput = toInput;
           QCOMPARE_LT(relativeError(resample(*backend_, image, resampling),
                                     resampledByOracle(image, resampling)),
