@@ -20,12 +20,6 @@ bool isAscii(unsigned char letter) {
   return letter < 128;
 }
 
-bool isProvenance(std::string_view text) {
-  const std::size_t key = text.find('"');
-  return key != std::string_view::npos && text.substr(key).starts_with("\"limpid\"") &&
-         text[text.find_first_not_of(" \t\r\n")] == '{' && nlohmann::json::accept(text);
-}
-
 template <class Text>
 std::string wideBytes(const Text& text) {
   std::string bytes;
@@ -113,10 +107,10 @@ ImageJBlocks::ImageJBlocks(const TiffDirectory& directory) : directory_(director
 }
 
 std::string ImageJBlocks::provenance() const {
-  const std::string text = !ofKind(kExactTextKind).empty() ? ofKind(kExactTextKind).front()
-                           : !ofKind(kInfoKind).empty()    ? wideText(ofKind(kInfoKind).front())
-                                                           : "";
-  return isProvenance(text) ? text : "";
+  if (!ofKind(kExactTextKind).empty()) {
+    return ofKind(kExactTextKind).front();
+  }
+  return ofKind(kInfoKind).empty() ? "" : wideText(ofKind(kInfoKind).front());
 }
 
 std::vector<ChannelInfo> ImageJBlocks::channels(const PlaneAxes& axes) const {

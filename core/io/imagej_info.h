@@ -30,7 +30,7 @@ class ImageJBlocks {
  public:
   explicit ImageJBlocks(const TiffDirectory& directory);
 
-  /// Empty if there is no such text, or another program wrote it.
+  /// The text of Show Info, whoever wrote it.
   std::string provenance() const;
 
   /// Colours from the look-up tables, and names from labels that differ by channel alone.

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "core/io/metadata_text.h"
+#include "core/io/provenance.h"
 #include "core/io/stack_limits.h"
 
 namespace limpid {
@@ -63,7 +64,10 @@ void deriveShapeAndType(Layout& layout) {
   }
 }
 
-void cleanNames(Layout& layout) {
+void cleanTexts(Layout& layout) {
+  if (!isProvenance(layout.info.provenance)) {
+    layout.info.provenance.clear();
+  }
   for (ChannelInfo& channel : layout.info.channelInfo) {
     channel.name = cleanText(channel.name);
   }
@@ -186,7 +190,7 @@ std::unique_ptr<Source> openLayout(Layout layout, const Reading& reading,
     layout.note(fmt::format("The planes were read as {}, as asked.", describeAxes(layout.axes)));
   }
   deriveShapeAndType(layout);
-  cleanNames(layout);
+  cleanTexts(layout);
   noteChoices(layout, reading);
   return std::make_unique<LayoutSource>(std::move(layout), name);
 }

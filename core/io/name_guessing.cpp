@@ -119,12 +119,12 @@ void readLabels(std::vector<Slot>& slots, bool filesAreStacks) {
 }
 
 /// A part such as a time stamp is not needed if other parts tell the same names apart.
-void findNeeded(std::vector<Slot>& slots) {
+void findNeeded(std::vector<Slot>& slots, std::size_t names) {
   std::multimap<std::pair<bool, std::size_t>, Slot*> byPreference;
   for (Slot& slot : slots) {
     byPreference.insert({{slot.field == 0, slot.distinct}, &slot});
   }
-  std::vector<std::size_t> groups(slots.front().values.size());
+  std::vector<std::size_t> groups(names);
   std::size_t count = 1;
   for (const auto& [rank, slot] : byPreference) {
     std::map<std::pair<std::size_t, std::string>, std::size_t> finer;
@@ -196,7 +196,7 @@ GuessedPattern guessPattern(const std::vector<std::string>& names, std::string_v
   const std::string taken = toLowerCase(axesInFiles);
   std::vector<Slot> slots = slotsOf(names);
   readLabels(slots, taken.find('z') != std::string::npos);
-  findNeeded(slots);
+  findNeeded(slots, names.size());
   const bool doubtful = assignUnlabelled(slots, taken);
   return {patternOf(slots), doubtful};
 }

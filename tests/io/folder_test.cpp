@@ -172,6 +172,7 @@ class FolderTest : public QObject {
   }
 
   void aGuessedPatternMatchesItsNames() {
+    QCOMPARE(guessPattern({""}, "").pattern, "");
     std::mt19937 random(1);
     const std::vector<std::string> parts{"z", "T",  "ch", "µ", "_",  ".",
                                          "1", "20", "{",  "*", "nm", " "};

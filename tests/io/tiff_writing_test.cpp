@@ -220,6 +220,10 @@ class TiffWritingTest : public QObject {
                              R"(["limpid"])", R"({"limpid": 1} and a remark)"}) {
       QCOMPARE(readBack(text), "");
     }
+    const std::string deep =
+        R"({"limpid":)" + std::string(50'000, '[') + std::string(50'000, ']') + '}';
+    save(folder / "a.ome.tif", {.extent = {1, 1, 1}}, deep);
+    QVERIFY(openStack(folder / "a.ome.tif")->info().provenance.empty());
   }
 
   /// ImageJ keeps only the text that it shows when it saves a file again.
