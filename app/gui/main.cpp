@@ -4,6 +4,9 @@
 #include <QOpenGLContext>
 #include <iostream>
 
+#include "core/base/errors.h"
+#include "core/job/command_line.h"
+#include "core/job/recipe_field.h"
 #include "ui/view/canvas.h"
 #include "ui/window/main_window.h"
 
@@ -19,8 +22,27 @@ const QCommandLineOption kRecipe("recipe", "A saved recipe, or an earlier result
 const QCommandLineOption kDevice("device", "auto, cpu, cuda or cuda:N.", "name", "auto");
 const QCommandLineOption kSample("sample", "Open a generated sample and its PSF.");
 
+void addReadingOptions(QCommandLineParser& parser) {
+  for (const limpid::RecipeField& field : limpid::fileFields()) {
+    const limpid::Flag& flag = field.flags.front();
+    parser.addOption({toQt(flag.name), toQt(flag.help), toQt(flag.form)});
+  }
+}
+
+/// Throws UsageError.
+std::optional<limpid::Reading> readingFrom(const QCommandLineParser& parser) {
+  limpid::GivenFlags given;
+  for (const limpid::RecipeField& field : limpid::fileFields()) {
+    if (const limpid::Flag& flag = field.flags.front(); parser.isSet(toQt(flag.name))) {
+      given.push_back(
+          {flag.name, flag.form.empty() ? "true" : parser.value(toQt(flag.name)).toStdString()});
+    }
+  }
+  return given.empty() ? std::nullopt : std::optional(limpid::withFlags({}, given).reading);
+}
+
 OpenRequest requestFrom(const QCommandLineParser& parser) {
-  OpenRequest request{.sample = parser.isSet(kSample)};
+  OpenRequest request{.sample = parser.isSet(kSample), .reading = readingFrom(parser)};
   if (!parser.positionalArguments().isEmpty()) {
     request.stack = qtToPath(parser.positionalArguments().front());
   }
@@ -39,8 +61,9 @@ bool parseArguments(int argc, char** argv, QCommandLineParser& parser) {
   parser.setApplicationDescription("Deconvolves 3D fluorescence microscope stacks.");
   const QCommandLineOption help({"h", "help"}, "Show this help.");
   parser.addOptions({kPsf, kRecipe, kDevice, kSample, help});
+  addReadingOptions(parser);
   const QCommandLineOption version = parser.addVersionOption();
-  parser.addPositionalArgument("stack", "The stack to open.", "[stack]");
+  parser.addPositionalArgument("stack", "The stack to open: a file or a folder.", "[stack]");
   const bool parsed = parser.parse(QCoreApplication::arguments());
   if (!parsed || parser.positionalArguments().size() > (parser.isSet(kSample) ? 0 : 1)) {
     std::cerr << (parsed ? "Give one stack, or --sample." : parser.errorText().toStdString())
@@ -65,6 +88,13 @@ int main(int argc, char** argv) {
   if (!parseArguments(argc, argv, parser)) {
     return kWrongUsage;
   }
+  OpenRequest request;
+  try {
+    request = requestFrom(parser);
+  } catch (const limpid::UsageError& error) {
+    std::cerr << error.what() << '\n';
+    return kWrongUsage;
+  }
   requestOpenGl();
   const QApplication application(argc, argv);
   if (!QOpenGLContext().create()) {
@@ -74,7 +104,7 @@ int main(int argc, char** argv) {
     return kFailed;
   }
   MainWindow window({.device = parser.value(kDevice).toStdString()});
-  window.session().open(requestFrom(parser));
+  window.session().open(request);
   window.show();
   return QApplication::exec();
 }

@@ -1,10 +1,22 @@
 #include "ui/model/contrast.h"
 
+#include <set>
+
 namespace limpid::ui {
 namespace {
 
 Limits shifted(Limits limits, double by) {
   return {limits.low + by, limits.high + by};
+}
+
+/// Each primary counts if it is at least half as strong as the strongest.
+ColourMap nearestMap(const ChannelColour& colour) {
+  using enum ColourMap;
+  constexpr std::array kMaps{Grey, Red, Green, Yellow, Blue, Magenta, Cyan, Grey};
+  const auto strong = [&](int part) {
+    return 2 * colour[part] >= std::ranges::max(colour) ? 1 : 0;
+  };
+  return kMaps.at(strong(0) + 2 * strong(1) + 4 * strong(2));
 }
 
 }  // namespace
@@ -28,6 +40,20 @@ void Contrast::reset(std::int64_t channels) {
     channels_[channel].map = static_cast<ColourMap>(1 + channel % kHues);
   }
   emit changed();
+}
+
+void Contrast::reset(const StackInfo& stack) {
+  reset(stack.channels);
+  std::set<ColourMap> maps;
+  for (const ChannelInfo& channel : stack.channelInfo) {
+    if (!channel.colour) {
+      return;
+    }
+    maps.insert(nearestMap(*channel.colour));
+  }
+  for (std::int64_t channel = 0; maps.size() > 1 && channel < stack.channels; ++channel) {
+    setMap(channel, nearestMap(*stack.channel(channel).colour));
+  }
 }
 
 void Contrast::follow(Side side, const Patch& patch, bool settled) {

@@ -14,6 +14,9 @@ class Contrast : public Model {
  public:
   void reset(std::int64_t channels);
 
+  /// Takes the file's own colours, if they tell its channels apart.
+  void reset(const StackInfo& stack);
+
   /// Takes note of what is on show. Once `settled`, limits no longer follow it.
   void follow(Side side, const Patch& patch, bool settled);
   void setBackground(std::int64_t channel, double background);

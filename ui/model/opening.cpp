@@ -35,12 +35,14 @@ Opened openFiles(OpenRequest request, const std::filesystem::path& sampleFolder)
       request.psfs = {writeVolume(std::move(sample.psf), sampleFolder / "sample-psf.tif")};
     }
   }
-  if (request.stack) {
-    opened.source = openStack(*request.stack);
-    opened.path = std::filesystem::absolute(*request.stack);
-  }
   if (request.recipe) {
     opened.recipe = loadRecipe(std::filesystem::absolute(*request.recipe));
+  }
+  if (request.stack) {
+    opened.reading = request.reading.value_or(opened.recipe ? opened.recipe->reading : Reading());
+    opened.source = openStack(*request.stack, opened.reading);
+    opened.path = std::filesystem::absolute(*request.stack);
+    opened.path = opened.path.has_filename() ? opened.path : opened.path.parent_path();
   }
   for (const std::filesystem::path& psf : request.psfs) {
     opened.psfs.push_back(std::filesystem::absolute(psf));
@@ -49,6 +51,7 @@ Opened openFiles(OpenRequest request, const std::filesystem::path& sampleFolder)
 }
 
 Recipe recipeAfter(const Opened& opened, Recipe recipe) {
+  const Reading reading = opened.source ? opened.reading : recipe.reading;
   if (opened.source) {
     recipe.backgrounds.clear();
     recipe.voxelSize = {};
@@ -63,6 +66,7 @@ Recipe recipeAfter(const Opened& opened, Recipe recipe) {
   if (!opened.psfs.empty()) {
     recipe.psfs = opened.psfs;
   }
+  recipe.reading = reading;
   return recipe;
 }
 

@@ -13,7 +13,8 @@ struct OpenRequest {
   std::optional<std::filesystem::path> stack;
   std::vector<std::filesystem::path> psfs;
   std::optional<std::filesystem::path> recipe;
-  bool sample = false;  ///< The generated sample and its PSF, in place of `stack`.
+  bool sample = false;             ///< The generated sample and its PSF, in place of `stack`.
+  std::optional<Reading> reading;  ///< Of `stack`. By default as `recipe` says, if there is one.
 };
 
 struct Opened {
@@ -21,6 +22,7 @@ struct Opened {
   std::shared_ptr<const Source> source;  ///< Null if no stack was asked for.
   std::vector<std::filesystem::path> psfs;
   std::optional<Recipe> recipe;
+  Reading reading;
 };
 
 /// Where the sample's files are written.
@@ -30,7 +32,7 @@ std::filesystem::path sampleFolder();
 Opened openFiles(OpenRequest request, const std::filesystem::path& sampleFolder);
 
 /// The parameters to go on with. Solver settings and PSF carry over to another stack; what belonged
-/// to the last one does not.
+/// to the last one does not. The reading is always that of the stack that is open.
 Recipe recipeAfter(const Opened& opened, Recipe recipe);
 
 }  // namespace limpid::ui

@@ -10,11 +10,13 @@
 namespace limpid::ui {
 namespace {
 
-std::shared_ptr<const Source> run(const ResultModel::Job& job, const Observer& observer) {
+std::shared_ptr<const Source> run(const ResultModel::Job& job, Writing writing,
+                                  const Observer& observer) {
   const StackInfo info = resultInfo(job.source->info(), job.recipe);
   if (job.file) {
-    runJob(*job.source, job.recipe, job.placement, *createStack(*job.file, info, IfExists::Replace),
-           observer, job.psfs, job.pipeline);
+    runJob(*job.source, job.recipe, job.placement,
+           *createStack(*job.file, info, IfExists::Replace, writing, observer.stop), observer,
+           job.psfs, job.pipeline);
     return openStack(*job.file);
   }
   const auto result = shareLarge(MemoryStack(info));
@@ -46,10 +48,10 @@ ResultModel::ResultModel() {
 
 void ResultModel::start(const Job& job, const std::shared_future<void>& deviceFree) {
   notesOfRunningJob_.clear();
-  begin(Activity::Solving, [this, job, deviceFree](const Worker::Task& task) {
+  begin(Activity::Solving, [this, job, deviceFree, writing = writing_](const Worker::Task& task) {
     deviceFree.wait();
     waitUntilFreed();
-    task.send([this, job, result = run(job, task.observer())] {
+    task.send([this, job, result = run(job, writing, task.observer())] {
       recipe_ = job.recipe;
       psfs_ = job.psfs;
       notes_ = notesOfRunningJob_;
@@ -71,8 +73,10 @@ void ResultModel::save(const std::filesystem::path& file) {
     emit failed(tr("There is no result to save any more."));
     return;
   }
-  begin(Activity::Saving, [this, file, result = frames_.source()](const Worker::Task& task) {
-    copyStack(*result, *createStack(file, result->info(), IfExists::Replace), task.observer());
+  begin(Activity::Saving, [this, file, result = frames_.source(),
+                           writing = writing_](const Worker::Task& task) {
+    copyStack(*result, *createStack(file, result->info(), IfExists::Replace, writing, task.stop()),
+              task.observer());
     task.send([this, file] { file_ = file; });
   });
 }

@@ -3,6 +3,7 @@
 #include <QElapsedTimer>
 #include <future>
 
+#include "core/io/writing.h"
 #include "core/job/job.h"
 #include "ui/model/frame_store.h"
 
@@ -30,6 +31,10 @@ class ResultModel : public Model {
   /// Begins once `deviceFree` is ready.
   void start(const Job& job, const std::shared_future<void>& deviceFree);
   void save(const std::filesystem::path& file);
+
+  /// For the files that are written from now on.
+  void setWriting(Writing writing) { writing_ = writing; }
+
   void cancel() { worker_.cancel(); }
 
   /// Stops any work and drops the result.
@@ -66,6 +71,7 @@ class ResultModel : public Model {
   Activity activity_ = Activity::Idle;
   double progress_ = 0;
   QElapsedTimer clock_;
+  Writing writing_;
   Recipe recipe_;
   std::optional<std::filesystem::path> file_;
   PreparedPsfs psfs_;

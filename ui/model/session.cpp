@@ -57,7 +57,7 @@ void Session::adopt(const Opened& opened) {
   sweep.stop();
   result.clear();
   quality.clear();
-  contrast.reset(info.channels);
+  contrast.reset(info);
   comparison.unpinAll();
 }
 

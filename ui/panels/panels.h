@@ -9,7 +9,7 @@ namespace limpid::ui {
 class Actions;
 class Session;
 
-QWidget* stackPanel(Session& session);
+QWidget* stackPanel(Session& session, const Actions& actions);
 QWidget* psfPanel(Session& session, const Actions& actions);
 QWidget* contrastPanel(Session& session, const Actions& actions);
 

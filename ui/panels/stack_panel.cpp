@@ -1,8 +1,11 @@
 #include <QLabel>
+#include <QPushButton>
 #include <QSlider>
 
+#include "core/io/acquisition_text.h"
 #include "ui/panels/bindings.h"
 #include "ui/panels/panels.h"
+#include "ui/widgets/actions.h"
 
 namespace limpid::ui {
 namespace {
@@ -51,7 +54,7 @@ QWidget* frameRow(Session& session, const QString& name, std::int64_t Frame::* i
 
 }  // namespace
 
-QWidget* stackPanel(Session& session) {
+QWidget* stackPanel(Session& session, const Actions& actions) {
   auto* section = new Section(QObject::tr("Stack"));
   QLabel* name = section->add(wrappingLabel());
   QLabel* size = section->add(wrappingLabel({}, "muted"));
@@ -61,6 +64,7 @@ QWidget* stackPanel(Session& session) {
                   {voxelField(session, 0), voxelField(session, 1), voxelField(session, 2)}));
   section->add(noteList(session, Note::Topic::VoxelSize));
   section->add(frameRow(session, QObject::tr("Channel"), &Frame::channel, &StackInfo::channels));
+  QLabel* channel = section->add(wrappingLabel({}, "muted"));
   section->add(frameRow(session, QObject::tr("Time"), &Frame::time, &StackInfo::timePoints));
   QCheckBox* composite = checkBox(
       session, QObject::tr("All channels"),
@@ -68,12 +72,15 @@ QWidget* stackPanel(Session& session) {
       [&session] { return session.position.composite(); },
       [&session](bool on) { session.position.setComposite(on); });
   section->addToHeading(composite);
+  section->addToHeading(actions.button("read-as"));
   observe(session, section, [=, &session] {
     const StackInfo& stack = session.stack();
     name->setText(wrappable(pathToQt(session.stackPath().filename())));
     size->setText(toQt(formatExtent(stack.extent)).replace('x', u'×') + " · " +
                   toQt(sampleTypeName(stack.type)) + " · " +
                   toQt(formatBytes(stack.frameBytes() * stack.frameCount())));
+    channel->setText(toQt(describeChannel(stack.channel(session.position.frame().channel))));
+    channel->setVisible(!channel->text().isEmpty());
     composite->setVisible(stack.channels > 1);
   });
   return section;

@@ -1,24 +1,32 @@
 #include "ui/window/file_commands.h"
 
+#include <QCheckBox>
 #include <QClipboard>
 #include <QFileDialog>
 #include <QGuiApplication>
 #include <QMessageBox>
+#include <QProgressBar>
+#include <QProgressDialog>
 #include <QPushButton>
 #include <QSaveFile>
 
 #include "core/base/errors.h"
+#include "core/io/contents.h"
+#include "core/io/stack_file.h"
 #include "core/job/command_line.h"
+#include "core/job/file_fields.h"
 #include "core/job/recipe_file.h"
 #include "core/job/step_fields.h"
 #include "core/quality/report_html.h"
+#include "ui/window/reading_dialog.h"
+#include "ui/window/stack_saving.h"
 
 namespace limpid::ui {
 namespace {
 
-const QString kStackFilter = "Stacks (*.tif *.tiff *.btf *.stk *.lsm);;All files (*)";
-const QString kResultFilter = "ImageJ TIFF (*.tif)";
-constexpr const char* kResultEnding = "-deconvolved.tif";
+const QString kStackFilter =
+    "Stacks (*.tif *.tiff *.btf *.tf2 *.tf8 *.ome *.stk *.lsm *.mrc *.dv *.r3d);;All files (*)";
+const QString kFolderFilter = "Folders (*)";
 
 void writePng(const QImage& image, const std::filesystem::path& path) {
   QSaveFile file(pathToQt(path));
@@ -27,12 +35,28 @@ void writePng(const QImage& image, const std::filesystem::path& path) {
   }
 }
 
+/// Keeps the window from closing or starting more while `worker` is busy.
+void showProgress(Worker& worker, const QString& text, QWidget& window) {
+  auto* dialog = new QProgressDialog(text, QObject::tr("Cancel"), 0, 0, &window);
+  auto* bar = new QProgressBar;
+  dialog->setBar(bar);
+  QObject::connect(dialog, &QProgressDialog::canceled, &worker, &Worker::cancel);
+  // The dialog's own setValue() would run the event loop.
+  QObject::connect(&worker, &Worker::progressed, bar,
+                   [bar](double part) { bar->setValue(100 * part); });
+  QObject::connect(&worker, &Worker::finished, dialog, &QObject::deleteLater);
+  QObject::connect(&worker, &Worker::cancelled, dialog, &QObject::deleteLater);
+  QObject::connect(&worker, &Worker::failed, dialog, &QObject::deleteLater);
+  dialog->QDialog::open();
+}
+
 }  // namespace
 
 FileCommands::FileCommands(Session& session, Settings& settings, QWidget& window,
                            std::optional<std::int64_t> resultMemory)
     : session_(session), settings_(settings), window_(window), resultMemory_(resultMemory) {
   connect(&writer_, &Worker::failed, this, &FileCommands::failed);
+  connect(&copier_, &Worker::failed, this, &FileCommands::failed);
   connect(&session.result, &ResultModel::saved, this, [this] {
     emit reported(tr("Saved %1").arg(pathToQt(session_.result.file()->filename())));
     if (const auto next = std::exchange(afterSaving_, {})) {
@@ -52,6 +76,26 @@ void FileCommands::open(const OpenRequest& request) {
 
 void FileCommands::chooseStack() {
   askToOpen(tr("Open a stack"), kStackFilter, [this](const Path& file) { open({.stack = file}); });
+}
+
+void FileCommands::chooseFolder() {
+  askToOpen(tr("Open a folder of planes or stacks"), kFolderFilter,
+            [this](const Path& folder) { askHowToRead(folder, {}); });
+}
+
+void FileCommands::chooseStackAndReading() {
+  askToOpen(tr("Open a stack"), kStackFilter, [this](const Path& file) { askHowToRead(file, {}); });
+}
+
+void FileCommands::changeReading() {
+  askHowToRead(session_.stackPath(), session_.recipe.value().reading);
+}
+
+void FileCommands::askHowToRead(const Path& stack, const Reading& reading) {
+  auto* dialog = new ReadingDialog(stack, reading, &window_);
+  connect(dialog, &QDialog::accepted, this,
+          [this, dialog, stack] { open({.stack = stack, .reading = dialog->reading()}); });
+  dialog->open();
 }
 
 void FileCommands::choosePsf() {
@@ -78,19 +122,36 @@ void FileCommands::deconvolve() {
       session_.deconvolve();
       return;
     }
-    askToSave(tr("The result (%1) is too large for memory: choose its file")
-                  .arg(toQt(formatBytes(bytes))),
-              kResultFilter, besideStack(kResultEnding),
-              [this](const Path& file) { session_.deconvolve(file); });
+    askToSaveResult(tr("The result (%1) is too large for memory: choose its file")
+                        .arg(toQt(formatBytes(bytes))),
+                    [this](const Path& file) { session_.deconvolve(file); });
   });
 }
 
 void FileCommands::saveResult(const std::function<void()>& afterwards) {
-  askToSave(tr("Save the result"), kResultFilter, besideStack(kResultEnding),
-            [this, afterwards](const Path& file) {
-              afterSaving_ = afterwards;
-              session_.result.save(file);
-            });
+  askToSaveResult(tr("Save the result"), [this, afterwards](const Path& file) {
+    afterSaving_ = afterwards;
+    session_.result.save(file);
+  });
+}
+
+void FileCommands::saveStack() {
+  QFileDialog* dialog = saveDialog(tr("Save the raw stack"), stackFormats(),
+                                   besideStack("-copy" + stackEnding(settings_)));
+  addWritingControls(*dialog, settings_);
+  // Raw data is not scaled just because the last result was.
+  dialog->findChild<QCheckBox*>(toQt(parameters::kUInt16.name))
+      ->setChecked(contentsOf(*session_.file()).scaled);
+  openToSave(dialog, [this](const Path& file) {
+    showProgress(copier_, tr("Saving the stack…"), window_);
+    copier_.start([this, file, source = session_.file(),
+                   writing = writingIn(settings_)](const Worker::Task& task) {
+      copyStack(*source,
+                *createStack(file, source->info(), IfExists::Replace, writing, task.stop()),
+                task.observer());
+      task.send([this, file] { emit reported(tr("Saved %1").arg(pathToQt(file.filename()))); });
+    });
+  });
 }
 
 void FileCommands::loadRecipe() {
@@ -118,8 +179,10 @@ void FileCommands::saveReport() {
 }
 
 void FileCommands::copyCommandLine() {
-  QGuiApplication::clipboard()->setText(toQt(
-      commandLineFor(session_.recipe.value(), session_.stackPath(), besideStack(kResultEnding))));
+  const Writing writing = writingIn(settings_);
+  QGuiApplication::clipboard()->setText(
+      toQt(commandLineFor(session_.recipe.value(), session_.stackPath(), resultPath())) +
+      (writing.compress ? " --compress" : "") + (writing.uint16 ? " --uint16" : ""));
   emit reported(tr("Copied the command line"));
 }
 
@@ -161,7 +224,7 @@ void FileCommands::askToOpen(const QString& title, const QString& filter,
                              const std::function<void(const Path&)>& use) {
   auto* dialog = new QFileDialog(&window_, title, settings_.value("folder").toString(), filter);
   dialog->setAttribute(Qt::WA_DeleteOnClose);
-  dialog->setFileMode(QFileDialog::ExistingFile);
+  dialog->setFileMode(filter == kFolderFilter ? QFileDialog::Directory : QFileDialog::ExistingFile);
   connect(dialog, &QDialog::accepted, this, [this, dialog, use] {
     const Path file = qtToPath(dialog->selectedFiles().front());
     settings_.setValue("folder", pathToQt(file.parent_path()));
@@ -172,11 +235,30 @@ void FileCommands::askToOpen(const QString& title, const QString& filter,
 
 void FileCommands::askToSave(const QString& title, const QString& filter, const Path& suggestion,
                              const std::function<void(const Path&)>& use) {
+  openToSave(saveDialog(title, filter, suggestion), use);
+}
+
+void FileCommands::askToSaveResult(const QString& title,
+                                   const std::function<void(const Path&)>& use) {
+  QFileDialog* dialog = saveDialog(title, stackFormats(), resultPath());
+  addWritingControls(*dialog, settings_);
+  openToSave(dialog, [this, use](const Path& file) {
+    session_.result.setWriting(writingIn(settings_));
+    use(file);
+  });
+}
+
+QFileDialog* FileCommands::saveDialog(const QString& title, const QString& filter,
+                                      const Path& suggestion) {
   auto* dialog = new QFileDialog(&window_, title, pathToQt(suggestion.parent_path()), filter);
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   dialog->setAcceptMode(QFileDialog::AcceptSave);
   dialog->setDefaultSuffix(pathToQt(suggestion.extension()));
   dialog->selectFile(pathToQt(suggestion.filename()));
+  return dialog;
+}
+
+void FileCommands::openToSave(QFileDialog* dialog, const std::function<void(const Path&)>& use) {
   connect(dialog, &QDialog::accepted, this, [this, dialog, use] {
     const Path file = qtToPath(dialog->selectedFiles().front());
     if (isInput(file)) {
@@ -198,18 +280,19 @@ void FileCommands::writeInBackground(const Path& file, const std::function<void(
 }
 
 bool FileCommands::isInput(const Path& file) const {
-  std::vector<Path> inputs = filesReadBy(session_.recipe.value());
-  inputs.push_back(session_.stackPath());
-  return std::ranges::any_of(inputs, [&](const Path& input) {
-    std::error_code missing;
-    return std::filesystem::equivalent(input, file, missing);
-  });
+  return includesFile({.files = filesReadBy(session_.recipe.value())}, file) ||
+         includesFile(contentsOf(*session_.file()), file);
 }
 
-FileCommands::Path FileCommands::besideStack(const char* ending) const {
+FileCommands::Path FileCommands::resultPath() const {
+  return besideStack("-deconvolved" + stackEnding(settings_));
+}
+
+FileCommands::Path FileCommands::besideStack(const QString& ending) const {
   const Path& stack = session_.stackPath();
   const bool sample = stack.parent_path() == sampleFolder();
-  return ((sample ? qtToPath(QDir::homePath()) : stack.parent_path()) / stack.stem()) += ending;
+  return ((sample ? qtToPath(QDir::homePath()) : stack.parent_path()) / stackStem(stack)) +=
+         qtToPath(ending);
 }
 
 }  // namespace limpid::ui

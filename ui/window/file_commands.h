@@ -6,6 +6,7 @@
 #include "ui/model/session.h"
 #include "ui/model/settings.h"
 
+class QFileDialog;
 class QWidget;
 
 namespace limpid::ui {
@@ -23,6 +24,9 @@ class FileCommands : public QObject {
 
   void open(const OpenRequest& request);
   void chooseStack();
+  void chooseFolder();
+  void chooseStackAndReading();
+  void changeReading();
   void choosePsf();
 
   /// Several are one for each channel. A single one replaces the present channel's.
@@ -30,6 +34,7 @@ class FileCommands : public QObject {
 
   void deconvolve();
   void saveResult(const std::function<void()>& afterwards = {});
+  void saveStack();
 
   void loadRecipe();
   void saveRecipe();
@@ -50,13 +55,18 @@ class FileCommands : public QObject {
   void failed(const QString& message);
 
  private:
+  void askHowToRead(const Path& stack, const Reading& reading);
   void askToOpen(const QString& title, const QString& filter,
                  const std::function<void(const Path&)>& use);
   void askToSave(const QString& title, const QString& filter, const Path& suggestion,
                  const std::function<void(const Path&)>& use);
+  void askToSaveResult(const QString& title, const std::function<void(const Path&)>& use);
+  QFileDialog* saveDialog(const QString& title, const QString& filter, const Path& suggestion);
+  void openToSave(QFileDialog* dialog, const std::function<void(const Path&)>& use);
   void writeInBackground(const Path& file, const std::function<void()>& write);
+  Path resultPath() const;
   bool isInput(const Path& file) const;
-  Path besideStack(const char* ending) const;
+  Path besideStack(const QString& ending) const;
 
   Session& session_;
   Settings& settings_;
@@ -64,6 +74,7 @@ class FileCommands : public QObject {
   std::optional<std::int64_t> resultMemory_;
   std::function<void()> afterSaving_;
   Worker writer_;
+  Worker copier_;
 };
 
 }  // namespace limpid::ui

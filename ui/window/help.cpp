@@ -6,6 +6,7 @@
 #include <QTextBrowser>
 #include <QVBoxLayout>
 
+#include "core/io/acquisition_text.h"
 #include "ui/model/session.h"
 
 namespace limpid::ui {
@@ -65,15 +66,9 @@ void showKeysAndMouse(const std::vector<Menu>& menus, QWidget& window) {
 
 void showStackInformation(const Session& session, QWidget& window) {
   const StackInfo& stack = session.stack();
-  Rows rows{{QObject::tr("Folder"), pathToQt(session.stackPath().parent_path())},
-            {QObject::tr("Voxels"), toQt(formatExtent(stack.extent))},
-            {QObject::tr("Channels"), QString::number(stack.channels)},
-            {QObject::tr("Time points"), QString::number(stack.timePoints)},
-            {QObject::tr("Sample type"), toQt(sampleTypeName(stack.type))},
-            {QObject::tr("Voxel size in the file"), toQt(formatVoxelSize(stack.voxelSize))}};
-  if (stack.secondsPerTimePoint) {
-    rows.emplace_back(QObject::tr("Seconds between time points"),
-                      QString::number(*stack.secondsPerTimePoint));
+  Rows rows{{QObject::tr("Folder"), pathToQt(session.stackPath().parent_path())}};
+  for (const auto& [name, value] : describeStack(stack, contentsOf(*session.file()))) {
+    rows.emplace_back(toQt(name), toQt(value));
   }
   for (const Note& note : stack.notes) {
     rows.emplace_back(QObject::tr("Note"), toQt(note.text));

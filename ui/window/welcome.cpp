@@ -23,13 +23,13 @@ QWidget* welcomePage(const Actions& actions, const QStringList& recentFiles,
   logo->setPixmap(QApplication::windowIcon().pixmap(88));
   add(logo);
   add(plainLabel(QObject::tr("Drop a stack here"), "title"));
-  add(plainLabel(QObject::tr("A TIFF file from a widefield, confocal or light-sheet microscope"),
+  add(plainLabel(QObject::tr("TIFF, OME-TIFF, STK, LSM, MRC or DeltaVision, or a folder of planes"),
                  "muted"));
   layout->addSpacing(14);
   QPushButton* choose = actions.button("open");
   choose->setText(QObject::tr("Open a stack…"));
   choose->setProperty("primary", true);
-  add(row({choose, actions.button("open-sample")}));
+  add(row({choose, actions.button("open-folder"), actions.button("open-sample")}));
   if (!recentFiles.isEmpty()) {
     layout->addSpacing(18);
     add(plainLabel(QObject::tr("Recent"), "heading"));

@@ -100,8 +100,8 @@ Workbench::Workbench(Session& session, const Actions& actions, QWidget* panes)
   middle_->setCollapsible(0, false);
   middle_->setStretchFactor(0, 1);
   middle_->setSizes({500, 150});
-  addWidget(
-      column({stackPanel(session), psfPanel(session, actions), contrastPanel(session, actions)}));
+  addWidget(column(
+      {stackPanel(session, actions), psfPanel(session, actions), contrastPanel(session, actions)}));
   addWidget(middle_);
   addWidget(parameterColumn(session, actions));
   setChildrenCollapsible(false);

@@ -1,0 +1,147 @@
+#include <QCheckBox>
+#include <QClipboard>
+#include <QComboBox>
+#include <QFileDialog>
+#include <QLabel>
+#include <QLineEdit>
+#include <QPushButton>
+
+#include "core/io/contents.h"
+#include "tests/support/files.h"
+#include "tests/support/stack_files.h"
+#include "tests/support/volumes.h"
+#include "tests/ui/window_driver.h"
+
+using namespace limpid;
+using namespace limpid::test;
+using namespace limpid::ui;
+
+class FilesTest : public QObject {
+  Q_OBJECT
+
+  ScratchFolder folder_;
+  std::optional<WindowDriver> driver_;
+
+  bool shows(const QString& text) {
+    return QTest::qWaitFor([&] {
+      return std::ranges::any_of(
+          driver_->window().findChildren<QLabel*>(), [&](const QLabel* label) {
+            return label->isVisible() && label->text().remove(u'\u200b').contains(text);
+          });
+    });
+  }
+
+  void replaceText(const QString& field, const QString& text) {
+    auto* edit = driver_->find<QLineEdit>(field);
+    edit->selectAll();
+    QTest::keyClicks(edit, text);
+  }
+
+  /// Two named channels.
+  std::filesystem::path writeStack() {
+    const StackInfo info{
+        .extent = {24, 20, 6},
+        .channels = 2,
+        .voxelSize = {0.1, 0.1, 0.3},
+        .channelInfo = {{"<b>DAPI", {{20, 30, 230}}, {}, 461}, {"Cy5", {{255, 0, 0}}}}};
+    const auto sink = createStack(folder_ / "cell.ome.tif", info, IfExists::Refuse);
+    for (const std::int64_t channel : {0, 1}) {
+      sink->write({0, channel}, {}, randomVolume(info.extent, 1));
+    }
+    sink->finish("");
+    return folder_ / "cell.ome.tif";
+  }
+
+ public:
+  static void initMain() { prepareForWindows(); }
+
+ private slots:
+  void init() {
+    folder_ = {};
+    driver_.emplace(
+        WindowOptions{.device = "cpu", .settingsFile = pathToQt(folder_ / "settings.json")});
+  }
+
+  void cleanup() { driver_.reset(); }
+
+  void channelsHaveTheirNamesAndColours() {
+    Session& session = driver_->session();
+    session.open({.stack = writeStack()});
+    QVERIFY(shows("<b>DAPI, emission 461 nm"));
+    QCOMPARE(session.contrast.tone(Side::Raw, 0).map, ColourMap::Blue);
+    QCOMPARE(session.contrast.tone(Side::Raw, 1).map, ColourMap::Red);
+  }
+
+  void axesAreCorrectedAndStayInTheRecipe() {
+    Session& session = driver_->session();
+    session.open({.stack = writeStack()});
+    QVERIFY(shows("DAPI"));
+    driver_->trigger("read-as");
+    replaceText("axes", "Z5");
+    QVERIFY(shows("do not fit its 12 planes"));
+    QVERIFY(!driver_->find<QPushButton>("open-as-read")->isEnabled());
+    replaceText("axes", "T3,Z");
+    QVERIFY(shows("Time points: 3."));
+    driver_->click("open-as-read");
+    QTRY_COMPARE(session.stack().timePoints, 3);
+    driver_->trigger("copy-command");
+    QVERIFY(QGuiApplication::clipboard()->text().contains("T3,Z"));
+
+    writeBytes(folder_ / "recipe.json", R"({"limpid": 1, "iterations": 7})");
+    session.open({.recipe = folder_ / "recipe.json"});
+    QTRY_COMPARE(session.recipe.value().iterations, 7);
+    QCOMPARE(session.recipe.value().reading.axes, "T3,Z");
+    session.open({.stack = folder_ / "cell.ome.tif"});
+    QTRY_COMPARE(session.stack().channels, 2);
+    QCOMPARE(session.recipe.value().reading, Reading());
+  }
+
+  void aFoldersGroupingIsShownAndCorrected() {
+    std::filesystem::create_directory(folder_ / "planes");
+    for (const char* name : {"a_1_1", "a_1_2", "a_1_3", "a_2_1", "a_2_2", "a_2_3"}) {
+      writeVolume(folder_ / (std::string("planes/") + name + ".tif"), randomVolume({24, 20, 1}, 1));
+    }
+    driver_->trigger("open-folder");
+    QVERIFY(driver_->chooseFile(folder_ / "planes"));
+    QVERIFY(shows("2 time points, 3 Z planes"));
+    QCOMPARE(driver_->find<QLineEdit>("names")->text(), "a_{t}_{z}.tif");
+    replaceText("names", "a_{c}_{z}.tif");
+    QVERIFY(shows("Channels: 2."));
+    driver_->click("open-as-read");
+    QTRY_COMPARE(driver_->session().stack().channels, 2);
+
+    driver_->settle();
+    driver_->trigger("save-stack");
+    QVERIFY(driver_->chooseFile(folder_ / "planes/a_2_2.tif"));
+    QVERIFY(driver_->bannerText().contains("inputs"));
+  }
+
+  void theResultIsSavedAsChosen() {
+    const auto psf = writeVolume(folder_ / "psf.tif", randomVolume({3, 3, 3}, 2));
+    QVERIFY(driver_->openAndPreview(writeStack(), psf));
+    driver_->trigger("deconvolve");
+    QVERIFY(driver_->waitForJob());
+    driver_->trigger("save");
+    auto* formats = driver_->find<QComboBox>("fileTypeCombo");
+    formats->setFocus();
+    QTest::keyClick(formats, Qt::Key_Down);
+    QCOMPARE(driver_->find<QLineEdit>("fileNameEdit")->text(), "cell-deconvolved.ome.tif");
+    driver_->find<QCheckBox>("uint16")->click();
+    QVERIFY(driver_->chooseFile(folder_ / "sharp"));
+    QTRY_VERIFY(!driver_->session().result.unsaved());
+    const auto saved = openStack(folder_ / "sharp.ome.tif");
+    QCOMPARE(contentsOf(*saved).format, "OME-TIFF");
+    QCOMPARE(contentsOf(*saved).storedType, "uint16");
+    QCOMPARE(saved->info().channel(1).name, "Cy5");
+    QVERIFY(!saved->info().provenance.empty());
+
+    driver_->settle();
+    driver_->trigger("save-stack");
+    QVERIFY(driver_->chooseFile(folder_ / "copy.tif"));
+    QTRY_VERIFY(std::filesystem::exists(folder_ / "copy.tif"));
+    QCOMPARE(contentsOf(*openStack(folder_ / "copy.tif")).storedType, "float32");
+  }
+};
+
+QTEST_MAIN(FilesTest)
+#include "files_test.moc"

@@ -1,0 +1,69 @@
+#include "ui/window/stack_saving.h"
+
+#include <QCheckBox>
+#include <QFileDialog>
+#include <QGridLayout>
+
+#include "core/io/stack_file.h"
+#include "core/job/file_fields.h"
+#include "ui/model/text.h"
+#include "ui/widgets/section.h"
+
+namespace limpid::ui {
+namespace {
+
+const QString kImageJ = "ImageJ TIFF (*.tif)";
+const QString kOme = "OME-TIFF (*.ome.tif)";
+
+QCheckBox* rememberedBox(const QString& text, const parameters::Parameter& parameter,
+                         const QFileDialog& dialog, Settings& settings) {
+  auto* box = new QCheckBox(text);
+  box->setObjectName(toQt(parameter.name));
+  box->setToolTip(toQt(parameter.help));
+  box->setChecked(settings.value(box->objectName()).toBool());
+  QObject::connect(&dialog, &QDialog::accepted, box,
+                   [box, &settings] { settings.setValue(box->objectName(), box->isChecked()); });
+  return box;
+}
+
+}  // namespace
+
+QString stackFormats() {
+  return kImageJ + ";;" + kOme;
+}
+
+QString stackEnding(const Settings& settings) {
+  return settings.value("ome").toBool() ? ".ome.tif" : ".tif";
+}
+
+Writing writingIn(const Settings& settings) {
+  return {.compress = settings.value(toQt(parameters::kCompress.name)).toBool(),
+          .uint16 = settings.value(toQt(parameters::kUInt16.name)).toBool()};
+}
+
+void addWritingControls(QFileDialog& dialog, Settings& settings) {
+  // The system's own dialogs take no further controls.
+  dialog.setOption(QFileDialog::DontUseNativeDialog);
+  auto* grid = static_cast<QGridLayout*>(dialog.layout());
+  grid->addWidget(
+      row({rememberedBox(QObject::tr("Compress"), parameters::kCompress, dialog, settings),
+           rememberedBox(QObject::tr("16-bit, scaled"), parameters::kUInt16, dialog, settings),
+           nullptr}),
+      grid->rowCount(), 1);
+  dialog.selectNameFilter(settings.value("ome").toBool() ? kOme : kImageJ);
+  dialog.setDefaultSuffix(stackEnding(settings));
+  QObject::connect(&dialog, &QFileDialog::filterSelected, &dialog,
+                   [&dialog](const QString& chosen) {
+                     dialog.setDefaultSuffix(chosen == kOme ? "ome.tif" : "tif");
+                     const std::filesystem::path typed = qtToPath(dialog.selectedFiles().value(0));
+                     if (hasStackExtension(typed)) {
+                       dialog.selectFile(pathToQt(stackStem(typed)) + '.' + dialog.defaultSuffix());
+                     }
+                   });
+  QObject::connect(&dialog, &QDialog::accepted, &dialog, [&dialog, &settings] {
+    settings.setValue("ome",
+                      dialog.selectedFiles().value(0).contains(".ome.tif", Qt::CaseInsensitive));
+  });
+}
+
+}  // namespace limpid::ui

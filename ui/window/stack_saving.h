@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/io/writing.h"
+#include "ui/model/settings.h"
+
+class QFileDialog;
+
+namespace limpid::ui {
+
+/// The formats, for a file dialog.
+QString stackFormats();
+
+/// ".tif" or ".ome.tif", as last chosen.
+QString stackEnding(const Settings& settings);
+
+Writing writingIn(const Settings& settings);
+
+/// Adds the choices of Writing, and makes the name follow the format. Accepting remembers both.
+void addWritingControls(QFileDialog& dialog, Settings& settings);
+
+}  // namespace limpid::ui
