@@ -219,7 +219,7 @@ std::string describeCamera(const Camera& camera) {
 std::string describeDoubt(const Camera& camera) {
   return fmt::format(
       "The data are not photon-like: {}. They may already be processed, such as smoothed, "
-      "resampled or deconvolved.",
+      "resampled or deconvolved, or be too coarsely digitised.",
       camera.doubt);
 }
 

@@ -11,6 +11,8 @@
 namespace limpid {
 namespace {
 
+constexpr double kNarrower = 0.5;
+
 double noiseShareOf(const Volume& a, const Volume& b) {
   const double mean = (finiteMean(a.voxels()) + finiteMean(b.voxels())) / 2;
   double noise = 0;
@@ -71,7 +73,7 @@ std::optional<double> betterPsfWidth(HeldOut& heldOut, const Volume& kernel,
   const double lastGain = own.scores.end()[-2].error - own.scores.back().error;
   double toBeat = own.best.error - kClearNats - 5 * std::max(lastGain, 0.0);
   std::optional<double> better;
-  for (int stage = 1; const double factor : {0.5, 2.0}) {
+  for (int stage = 1; const double factor : {kNarrower, 1 / kNarrower}) {
     heldOut.usePsf(widened(kernel, factor));
     const double error = run(stage++).best.error;
     if (error < toBeat) {
@@ -80,6 +82,18 @@ std::optional<double> betterPsfWidth(HeldOut& heldOut, const Volume& kernel,
     }
   }
   return better;
+}
+
+/// A background that holds some of the sample's haze makes the right PSF look too wide. The
+/// camera's fitted offset errs low.
+std::optional<double> betterPsfWidthOverOffset(const Study& study, const Excerpt& excerpt,
+                                               const Observer& observer) {
+  Excerpt lowered{toFloat(excerpt.counts), excerpt.levels, excerpt.psf, excerpt.recipe,
+                  excerpt.camera};
+  lowered.levels.background =
+      std::min(excerpt.levels.background, std::max(excerpt.camera.offset, 0.0));
+  HeldOut heldOut(study, {&lowered, 1});
+  return betterPsfWidth(heldOut, excerpt.psf->kernel, observer);
 }
 
 }  // namespace
@@ -96,7 +110,12 @@ PhotonChecks checkByPhotons(const Study& study, const Excerpt& excerpt, Vector3 
   checks.heldOut = heldOutGraph({&trial, 1});
   checks.bestIteration = trial.best.iteration;
   checks.overfit = trial.scores.back().error - trial.best.error;
-  checks.betterPsfWidth = betterPsfWidth(heldOut, excerpt.psf->kernel, stageOf(observer, 0.45, 1));
+  checks.betterPsfWidth =
+      betterPsfWidth(heldOut, excerpt.psf->kernel, stageOf(observer, 0.45, 0.8));
+  if (checks.betterPsfWidth == kNarrower && excerpt.levels.backgroundIsDoubtful) {
+    checks.betterPsfWidth = betterPsfWidthOverOffset(study, excerpt, stageOf(observer, 0.8, 1));
+  }
+  observer.progress(1);
   return checks;
 }
 

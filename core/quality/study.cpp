@@ -32,6 +32,7 @@ Excerpt cutExcerpt(const FrameInput& frame, const Box& box, Recipe recipe) {
   }
   Excerpt excerpt{.counts = toFloat(crop(*frame.voxels, box)),
                   .levels = {.background = frame.levels.background,
+                             .backgroundIsDoubtful = frame.levels.backgroundIsDoubtful,
                              .scale = frame.levels.scale,
                              .hasSignal = frame.levels.hasSignal},
                   .psf = frame.psf,
