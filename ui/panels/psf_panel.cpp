@@ -1,59 +1,22 @@
-#include <QLabel>
+#include <QAction>
+#include <QDialog>
+#include <QPointer>
 #include <QPushButton>
+#include <QToolButton>
 
+#include "core/job/psf_optics.h"
+#include "core/psf/figures.h"
+#include "ui/model/guidance.h"
 #include "ui/panels/bindings.h"
 #include "ui/panels/panels.h"
+#include "ui/panels/psf_parts.h"
 #include "ui/widgets/actions.h"
 #include "ui/widgets/theme.h"
-#include "ui/widgets/thumbnail.h"
 
 namespace limpid::ui {
 namespace {
 
-/// The central slice of the prepared PSF, with its faint rings brought out.
-class PsfThumbnail : public QLabel {
- public:
-  PsfThumbnail(const Session& session, int normal) {
-    setFixedSize(58, 58);
-    setAlignment(Qt::AlignCenter);
-    setProperty("thumbnail", true);
-    setToolTip(tr("The PSF as it is used, in %1.").arg(normal == 2 ? "XY" : "XZ"));
-    connect(&session, &Model::changed, this,
-            [this, &session, normal] { refresh(session, normal); });
-  }
-
- private:
-  void refresh(const Session& session, int normal) {
-    const auto& psfs = session.inputs.psfs();
-    const auto psf = psfs.empty() ? nullptr : psfs.at(session.position.frame().channel);
-    setVisible(psf != nullptr);
-    if (std::exchange(shown_, psf) == psf || !psf) {
-      return;
-    }
-    const auto whole = wholeBox(psf->kernel.extent());
-    const auto slice = sliceOf(whole, normal, whole.extent[normal] / 2);
-    const Patch patch{{}, slice.origin, std::make_shared<Volume>(crop(psf->kernel, slice))};
-    const Tone tone{{0, measureHistogram(*patch.voxels).range.high}, 0.45, ColourMap::Fire};
-    setPixmap(thumbnail({.base = {{{patch}, {}, tone}}}, whole, normal, slice.origin[normal],
-                        drawnVoxelSize(session), size(), devicePixelRatio()));
-  }
-
-  std::shared_ptr<const PreparedPsf> shown_;
-};
-
-QString describePsf(const Session& session) {
-  const auto& files = session.recipe.value().psfs;
-  if (files.empty()) {
-    return QObject::tr("Choose the image of a single bead, taken like the stack, or drop it here.");
-  }
-  const auto channel = static_cast<std::size_t>(session.position.frame().channel);
-  QString name = pathToQt(files[std::min(channel, files.size() - 1)].filename());
-  if (session.inputs.psfs().empty()) {
-    return name;
-  }
-  const Index3 extent = session.inputs.psfs().at(channel)->kernel.extent();
-  return name + '\n' + toQt(formatExtent(extent)).replace('x', u'×');
-}
+enum class Way { File, Model, Beads };
 
 QCheckBox* eachChannelBox(Session& session) {
   return checkBox(
@@ -67,29 +30,232 @@ QCheckBox* eachChannelBox(Session& session) {
       });
 }
 
+QCheckBox* asIsBox(Session& session) {
+  return checkBox(
+      session, QObject::tr("Use as it is"), parameters::kPsfAsIs,
+      [&session] { return session.recipe.value().psfAsIs; },
+      [&session](bool on) { session.recipe.edit([&](Recipe& recipe) { recipe.psfAsIs = on; }); });
+}
+
+QWidget* diameterRow(Session& session) {
+  auto* field = new NumberField(parameters::kBeadDiameter);
+  field->setPlaceholderText("?");
+  field->setFixedWidth(62);
+  const auto set = [&session](std::optional<double> diameter) {
+    session.recipe.edit([&](Recipe& recipe) { recipe.psfModel.beadDiameter = diameter; });
+  };
+  QObject::connect(field, &NumberField::entered, field, set);
+  QObject::connect(field, &NumberField::emptied, field, [set] { set(std::nullopt); });
+  observe(session, field, [&session, field] {
+    const std::optional<double> diameter = session.recipe.value().psfModel.beadDiameter;
+    field->showValue(diameter, !diameter);
+  });
+  return labelledRow(QObject::tr("Diameter"),
+                     {field, plainLabel(QStringLiteral(u"µm"), "muted"), nullptr});
+}
+
+QPushButton* detailsButton(const Session& session) {
+  auto* button = new QPushButton(QObject::tr("Details…"));
+  button->setObjectName("show-psf-details");
+  button->setToolTip(QObject::tr("Larger views, the OTF, how the PSF was made, and the beads"));
+  QObject::connect(button, &QPushButton::clicked, button,
+                   [&session, button, dialog = QPointer<QDialog>()]() mutable {
+                     if (!dialog) {
+                       dialog = psfDetails(session, button->window());
+                     }
+                     dialog->show();
+                     dialog->raise();
+                   });
+  return button;
+}
+
+/// Two small views, the widths, and whether the voxels are fine enough.
+QWidget* summary(const Session& session) {
+  const QString tip = QObject::tr("The PSF as it is used, in %1, on a logarithmic scale.");
+  auto* top = new PsfPicture(62, tip.arg("XY"));
+  auto* side = new PsfPicture(62, tip.arg("XZ"));
+  QLabel* text = wrappingLabel({}, "note");
+  text->setObjectName("psf-figures");
+  text->setFixedHeight(62);
+  observePsf(session, text, [=, &session](const PreparedPsf* psf) {
+    top->clear();
+    side->clear();
+    text->clear();
+    if (psf != nullptr) {
+      top->showSlice(psf->kernel, 2, drawnVoxelSize(session));
+      side->showSlice(psf->kernel, 1, drawnVoxelSize(session));
+      const PsfFigures figures = measureFigures(psf->kernel);
+      const QString sampling = toQt(judgeSampling(figures));
+      text->setText(withTimesSigns(formatWidths(figures)) + '\n' + sampling.section(':', 0, 0));
+      text->setToolTip(QObject::tr("Full widths at half height.") + '\n' + sampling);
+    }
+  });
+  return row({top, side, text});
+}
+
+QString whatIsMissing(const Session& session) {
+  QStringList nouns;
+  for (const parameters::Parameter* parameter :
+       missingOptics(session.recipe.value(), session.stack())) {
+    nouns << (parameter == &parameters::kVoxelSize
+                  ? QObject::tr("the voxel size (above)")
+                  : toQt(static_cast<const parameters::Quantity*>(parameter)->noun));
+  }
+  return QObject::tr("The file does not say, so fill in: %1.").arg(nouns.join(", "));
+}
+
+/// The file's name, or what to do next.
+QString describePsf(const Session& session, Way way) {
+  const auto& files = session.recipe.value().psfs;
+  if (!files.empty()) {
+    const auto channel = static_cast<std::size_t>(session.position.frame().channel);
+    return pathToQt(files[std::min(channel, files.size() - 1)].filename());
+  }
+  const bool modelled = hasPsf(session.recipe.value(), session.stack());
+  if (way == Way::Model) {
+    return modelled ? QString() : whatIsMissing(session);
+  }
+  if (way == Way::Beads) {
+    return QObject::tr("Choose a stack of sparse beads, taken like this one, or drop it here.");
+  }
+  return QObject::tr("Choose the image of a single bead, taken like the stack, or drop it here.") +
+         ' ' +
+         (modelled ? QObject::tr("Until then the model is used.")
+                   : QObject::tr("If you have none, try Model."));
+}
+
+class PsfPanel : public Section {
+ public:
+  PsfPanel(Session& session, const Actions& actions)
+      : Section(tr("PSF")),
+        session_(session),
+        summary_(add(summary(session))),
+        name_(add(wrappingLabel())),
+        model_(add(psfModelControls(session))),
+        diameter_(add(diameterRow(session))),
+        each_(add(eachChannelBox(session))),
+        asIs_(add(asIsBox(session))),
+        choose_(actions.button("choose-psf")),
+        details_(detailsButton(session)),
+        save_(actions.button("save-psf")) {
+    setObjectName("psf-panel");
+    addWays();
+    for (QPushButton* button : {choose_, details_, save_}) {
+      setStyleFlag(button, "small");
+    }
+    add(row({choose_, details_, save_, nullptr}));
+    notes_ = add(new NoteList);
+    connect(&session, &Session::stackOpened, this, [this] {
+      chosen_.reset();
+      lastFiles_.clear();
+    });
+    observe(session, this, [this] { refresh(); });
+  }
+
+ private:
+  void addWays() {
+    const auto button = [this](Way way, const char* name, const QString& text, const QString& tip) {
+      auto* segment = new QToolButton;
+      segment->setObjectName(name);
+      segment->setText(text);
+      segment->setToolTip(tip);
+      segment->setCheckable(true);
+      segment->setProperty("segment", true);
+      connect(segment, &QToolButton::clicked, this, [this, way] { choose(way); });
+      return ways_[static_cast<std::size_t>(way)] = segment;
+    };
+    QWidget* ways = row(
+        {button(Way::File, "psf-from-file", tr("File"), tr("A finished PSF, or one bead")),
+         button(Way::Model, "psf-from-model", tr("Model"), tr("Generate it from the optics")),
+         button(Way::Beads, "psf-from-beads", tr("Beads"), tr("Distil it from a field of beads"))});
+    ways->setObjectName("psf-ways");
+    ways->layout()->setSpacing(0);
+    addToHeading(ways);
+  }
+
+  /// The recipe says which, unless it has neither a file nor beads.
+  Way way() const {
+    const Recipe& recipe = session_.recipe.value();
+    if (recipe.psfModel.fromBeads) {
+      return Way::Beads;
+    }
+    if (!recipe.psfs.empty()) {
+      return Way::File;
+    }
+    const bool begun = recipe.psfModel != PsfModelSettings() || hasPsf(recipe, session_.stack());
+    return chosen_.value_or(begun ? Way::Model : Way::File);
+  }
+
+  void choose(Way way) {
+    chosen_ = way == Way::Beads ? std::nullopt : std::optional(way);
+    session_.recipe.edit([&](Recipe& recipe) {
+      recipe.psfModel.fromBeads = way == Way::Beads;
+      if (recipe.method == Method::None && way != Way::File) {
+        recipe.method = Method::Deconvolve;
+      }
+      if (!recipe.psfs.empty()) {
+        lastFiles_ = recipe.psfs;
+      }
+      recipe.psfs = way == Way::Model ? std::vector<std::filesystem::path>() : lastFiles_;
+    });
+    refresh();
+  }
+
+  void refresh() {
+    const Way present = way();
+    for (std::size_t i = 0; i < ways_.size(); ++i) {
+      ways_[i]->setChecked(static_cast<Way>(i) == present);
+    }
+    const bool hasFile = !session_.recipe.value().psfs.empty();
+    const bool exists = hasPsf(session_.recipe.value(), session_.stack());
+    name_->setText(wrappable(describePsf(session_, present)));
+    name_->setHidden(name_->text().isEmpty());
+    summary_->setVisible(exists);
+    details_->setVisible(exists);
+    save_->setVisible(exists);
+    model_->setVisible(present == Way::Model);
+    diameter_->setVisible(present == Way::Beads);
+    each_->setVisible(hasFile && session_.stack().channels > 1);
+    asIs_->setVisible(hasFile && present == Way::File);
+    choose_->setVisible(present != Way::Model);
+    setStyleFlag(choose_, "primary", !exists);
+    if (!session_.inputs.loadingPsfs()) {
+      notes_->setNotes(notesFor(present));
+    }
+  }
+
+  /// A model's values are in its fields, and the details have every note.
+  std::vector<Note> notesFor(Way way) const {
+    std::vector<Note> notes = notesOn(session_, Note::Topic::Psf);
+    if (way != Way::File) {
+      std::erase_if(notes, [](const Note& note) { return !note.warning; });
+    }
+    if (const auto psf = presentPsf(session_); psf && !psf->beads.empty()) {
+      notes.push_back({Note::Topic::Psf, summarise(psf->beads)});
+    }
+    return notes;
+  }
+
+  Session& session_;
+  std::optional<Way> chosen_;
+  std::vector<std::filesystem::path> lastFiles_;
+  std::array<QToolButton*, 3> ways_{};
+  QWidget* summary_;
+  QLabel* name_;
+  QWidget* model_;
+  QWidget* diameter_;
+  QCheckBox* each_;
+  QCheckBox* asIs_;
+  QPushButton* choose_;
+  QPushButton* details_;
+  QPushButton* save_;
+  NoteList* notes_ = nullptr;
+};
+
 }  // namespace
 
 QWidget* psfPanel(Session& session, const Actions& actions) {
-  auto* section = new Section(QObject::tr("PSF"));
-  section->setObjectName("psf-panel");
-  QPushButton* choose = actions.button("choose-psf");
-  section->addToHeading(choose);
-  QLabel* name = wrappingLabel();
-  section->add(row({new PsfThumbnail(session, 2), new PsfThumbnail(session, 1), name}));
-  section->add(noteList(session, Note::Topic::Psf));
-  QCheckBox* each = section->add(eachChannelBox(session));
-  QCheckBox* asIs = section->add(checkBox(
-      session, QObject::tr("Use as it is"), parameters::kPsfAsIs,
-      [&session] { return session.recipe.value().psfAsIs; },
-      [&session](bool on) { session.recipe.edit([&](Recipe& recipe) { recipe.psfAsIs = on; }); }));
-  observe(session, section, [=, &session] {
-    const bool chosen = !session.recipe.value().psfs.empty();
-    name->setText(wrappable(describePsf(session)));
-    setStyleFlag(choose, "primary", !chosen);
-    each->setVisible(chosen && session.stack().channels > 1);
-    asIs->setVisible(chosen);
-  });
-  return section;
+  return new PsfPanel(session, actions);
 }
 
 }  // namespace limpid::ui

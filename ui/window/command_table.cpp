@@ -59,6 +59,12 @@ Menu fileMenu(const CommandTargets& t) {
        .tip = tr("Change the series, the axes or a folder's grouping"),
        .run = [&] { t.files.changeReading(); },
        .shortText = tr("Read as…")},
+      {.id = "save-psf",
+       .text = tr("Save PS&F…"),
+       .tip = tr("Save the PSF as it is used"),
+       .run = [&] { t.files.savePsf(); },
+       .enabled = [&] { return !t.session.inputs.psfs().empty(); },
+       .shortText = tr("Save…")},
       {"info", tr("Stack &Information"), "Ctrl+I", tr("Show what the file says about itself"),
        [&] { showStackInformation(t.session, t.window); }}};
   const Group saving{{.id = "save",

@@ -15,6 +15,7 @@
 #include "core/io/stack_file.h"
 #include "core/job/command_line.h"
 #include "core/job/file_fields.h"
+#include "core/job/psf_sources.h"
 #include "core/job/recipe_file.h"
 #include "core/job/step_fields.h"
 #include "core/quality/report_html.h"
@@ -100,6 +101,17 @@ void FileCommands::askHowToRead(const Path& stack, const Reading& reading) {
 
 void FileCommands::choosePsf() {
   askToOpen(tr("Choose a PSF"), kStackFilter, [this](const Path& file) { usePsfs({file}); });
+}
+
+void FileCommands::savePsf() {
+  askToSave(
+      tr("Save the PSF"), tr("TIFF files (*.tif)"), besideStack("-psf.tif"),
+      [this, psfs = session_.inputs.psfs(), recipe = session_.recipe.value()](const Path& file) {
+        writeInBackground(file, [=] {
+          const std::unique_ptr<Source> stack = stackOfPsfs(psfs, recipe);
+          copyStack(*stack, *createStack(file, stack->info(), IfExists::Replace));
+        });
+      });
 }
 
 void FileCommands::usePsfs(const std::vector<Path>& files) {

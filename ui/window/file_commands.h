@@ -28,6 +28,7 @@ class FileCommands : public QObject {
   void chooseStackAndReading();
   void changeReading();
   void choosePsf();
+  void savePsf();
 
   /// Several are one for each channel. A single one replaces the present channel's.
   void usePsfs(const std::vector<Path>& files);

@@ -1,0 +1,118 @@
+#include <QComboBox>
+#include <QDialog>
+#include <QLabel>
+#include <QLineEdit>
+#include <QTest>
+#include <QTreeWidget>
+
+#include "core/job/recipe_file.h"
+#include "tests/support/volumes.h"
+#include "tests/ui/window_driver.h"
+
+using namespace limpid;
+using namespace limpid::test;
+using namespace limpid::ui;
+
+class PsfPanelTest : public QObject {
+  Q_OBJECT
+
+  Folder folder_;
+  std::filesystem::path stack_;
+  std::optional<WindowDriver> user_;
+
+  Session& session() { return user_->session(); }
+  const Recipe& recipe() { return session().recipe.value(); }
+
+  bool looksGuessed(const QString& field) {
+    user_->settle();
+    return user_->find<QLineEdit>(field)->property("guessed").toBool();
+  }
+
+  bool open(const std::filesystem::path& stack) {
+    session().open({.stack = stack});
+    return waitUntil([&] { return !session().opening() && session().raw.ready(); });
+  }
+
+  double errorOfShown(const std::filesystem::path& stack) {
+    return relativeError(shownVoxels(session()),
+                         deconvolved(stack, recipe(), "cpu", session().position.frame()));
+  }
+
+ public:
+  static void initMain() { prepareForWindows(); }
+
+ private slots:
+  void initTestCase() {
+    const StackInfo info{.extent = {20, 18, 5},
+                         .channels = 2,
+                         .voxelSize = {0.1, 0.1, 0.3},
+                         .channelInfo = {{.modality = Modality::Confocal, .emission = 520},
+                                         {.modality = Modality::Confocal}},
+                         .objective = {.numericalAperture = 1.3, .immersionIndex = 1.518}};
+    stack_ = folder_.write("stack.ome.tif", info, [&](Frame frame) {
+      return beads(info.extent, confocalPsf(), frame.channel);
+    });
+  }
+
+  void init() {
+    user_.emplace(WindowOptions{"cpu", pathToQt(folder_ / "settings.json")});
+    QVERIFY(open(stack_));
+    user_->type("iterations", "3");
+  }
+
+  void cleanup() { user_.reset(); }
+
+  void theModelTakesWhatTheFileLacksAndDrivesThePreview() {
+    user_->click("psf-from-model");
+    QVERIFY(!looksGuessed("na") && !looksGuessed("emission") && looksGuessed("pinhole"));
+    QVERIFY(!session().canDeconvolve());
+    session().position.setFrame({.channel = 1});
+    QVERIFY(looksGuessed("emission"));
+    user_->type("emission", "610");
+    QVERIFY(recipe().psfModel.emission == (ChannelValues{std::nullopt, 610}));
+    QVERIFY(user_->waitForPreview());
+    const Volume matched = toFloat(shownVoxels(session()));
+    user_->type("sample-index", "1.33");
+    user_->type("depth", "15");
+    QVERIFY(user_->waitForPreview());
+    QCOMPARE_GT(relativeError(shownVoxels(session()), matched), 0.05);
+    QCOMPARE_LT(errorOfShown(stack_), 1e-4);
+    QVERIFY(user_->find<QLabel>("psf-figures")->text().contains(" nm"));
+
+    user_->trigger("save-psf");
+    QVERIFY(user_->chooseFile(folder_ / "saved.tif"));
+    QVERIFY(waitUntil([&] { return std::filesystem::exists(folder_ / "saved.tif"); }));
+    QCOMPARE(relativeError(readFrame(folder_ / "saved.tif", {.channel = 1}),
+                           session().inputs.psfs()[1]->kernel),
+             0);
+    QVERIFY(loadRecipe(folder_ / "saved.tif") == recipe());
+  }
+
+  void beadsAreListedWithTheirVerdicts() {
+    const Index3 extent{60, 24, 17};
+    Volume field = randomVolume(extent, 1, 100, 104);
+    for (const double x : {12, 36, 58}) {
+      const Volume bead = gaussianVolume(extent, {x, 12, 8}, {1.5, 1.5, 1.5});
+      forEachIndex(extent, [&](Index3 at) { field[at] += (900 - 5 * x) * bead[at]; });
+    }
+    const auto file = folder_.write("beads.tif", std::move(field));
+    user_->click("psf-from-beads");
+    user_->click("choose-psf");
+    QVERIFY(user_->chooseFile(file));
+    QVERIFY(user_->waitForPreview());
+    QCOMPARE_LT(errorOfShown(stack_), 1e-4);
+    user_->click("show-psf-details");
+    const auto* list = user_->find<QTreeWidget>("bead-list");
+    QCOMPARE(list->topLevelItemCount(), 3);
+    QCOMPARE(std::ssize(list->findItems("used", Qt::MatchExactly, 3)), 2);
+    QCOMPARE(std::ssize(list->findItems("too near an edge", Qt::MatchExactly, 3)), 1);
+
+    user_->click("psf-from-model");
+    QVERIFY(recipe().psfs.empty() && !recipe().psfModel.fromBeads);
+    user_->click("psf-from-beads");
+    QVERIFY(recipe().psfs == std::vector{file});
+  }
+};
+
+QTEST_MAIN(PsfPanelTest)
+#include "psf_panel_test.moc"

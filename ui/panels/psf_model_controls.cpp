@@ -1,0 +1,199 @@
+#include <QVBoxLayout>
+
+#include "core/job/psf_optics.h"
+#include "ui/panels/bindings.h"
+#include "ui/panels/psf_parts.h"
+#include "ui/widgets/theme.h"
+
+namespace limpid::ui {
+namespace {
+
+using namespace parameters;
+
+/// Values that were given for the channels of another stack may be too many or too few.
+void fitToChannels(ChannelValues& values, std::int64_t channels) {
+  if (values.size() > 1) {
+    values.resize(channels);
+  }
+}
+
+FoundOptics presentOptics(const Session& session) {
+  Recipe recipe = session.recipe.value();
+  for (const Quantity* quantity : kQuantities) {
+    fitToChannels(recipe.psfModel.*quantity->given, session.stack().channels);
+  }
+  return findOptics(recipe, session.stack()).at(session.position.frame().channel);
+}
+
+/// What belongs to a dye is set for the present channel, and the rest for all.
+void give(const Session& session, Recipe& recipe, const Quantity& quantity,
+          std::optional<double> value) {
+  ChannelValues& values = recipe.psfModel.*quantity.given;
+  if (&quantity == &kEmission || &quantity == &kExcitation || &quantity == &kPinhole) {
+    values.resize(session.stack().channels, values.size() == 1 ? values.front() : std::nullopt);
+    values[session.position.frame().channel] = value;
+  } else {
+    values = {value};
+  }
+  if (std::ranges::count(values, std::optional<double>()) == std::ssize(values)) {
+    values.clear();
+  }
+}
+
+void enter(Session& session, const Quantity& quantity, std::optional<double> value) {
+  session.recipe.edit([&](Recipe& recipe) { give(session, recipe, quantity, value); });
+}
+
+QString tipFor(const Parameter& parameter, Origin origin) {
+  const std::array<QString, 4> words{QObject::tr("Set by you."), QObject::tr("Read from the file."),
+                                     QObject::tr("A guess: the file does not say."),
+                                     QObject::tr("Needed: the file does not say.")};
+  return toQt(parameter.help) + '\n' + words.at(static_cast<std::size_t>(origin));
+}
+
+/// Shows the quantity in `field`, and hides `holder` if this microscope does not depend on it.
+/// Emptying the field goes back to the file's value.
+QWidget* bound(Session& session, const Quantity& quantity, NumberField* field, QWidget* holder) {
+  field->setPlaceholderText("?");
+  QObject::connect(field, &NumberField::emptied, field,
+                   [&session, &quantity] { enter(session, quantity, std::nullopt); });
+  QObject::connect(&session, &Model::changed, field, [=, &session, &quantity] {
+    const FoundOptics found = presentOptics(session);
+    const auto entry = found.origins.find(&quantity);
+    holder->setVisible(entry != found.origins.end());
+    if (entry != found.origins.end()) {
+      const double value = found.optics.*quantity.value;
+      const bool known = entry->second != Origin::Missing && value >= quantity.least;
+      field->showValue(known ? std::optional(value) : std::nullopt,
+                       entry->second == Origin::Assumed || entry->second == Origin::Missing);
+      field->setToolTip(tipFor(quantity, entry->second));
+    }
+  });
+  return holder;
+}
+
+NumberField* fieldFor(Session& session, const Quantity& quantity) {
+  auto* field = new NumberField(quantity);
+  field->setFixedWidth(62);
+  QObject::connect(field, &NumberField::entered, field,
+                   [&session, &quantity](double value) { enter(session, quantity, value); });
+  return field;
+}
+
+QWidget* fieldRow(Session& session, const QString& label, const Quantity& quantity) {
+  NumberField* field = fieldFor(session, quantity);
+  const QString unit = toQt(quantity.unit).trimmed().replace("um", QStringLiteral(u"µm"));
+  return bound(session, quantity, field,
+               labelledRow(label, {field, plainLabel(unit, "muted"), nullptr}));
+}
+
+QWidget* sliderRow(Session& session, const QString& label, const Quantity& quantity,
+                   const NumberSlider::Scale& scale) {
+  NumberSlider* slider =
+      recipeSlider(session, quantity, scale, [&session, &quantity](Recipe& recipe, double value) {
+        give(session, recipe, quantity, value);
+      });
+  observe(session, slider, [slider, &session, &quantity] {
+    slider->showValue(presentOptics(session).optics.*quantity.value);
+  });
+  return bound(session, quantity, slider->findChild<NumberField*>(), labelledRow(label, {slider}));
+}
+
+QComboBox* mediumBox(Session& session, const Quantity& quantity) {
+  QStringList names;
+  for (const Medium& medium : quantity.media) {
+    names << toQt(medium.name);
+  }
+  QComboBox* box = comboBox(
+      session, names, quantity,
+      [&session, &quantity] {
+        const auto medium = std::ranges::find(
+            quantity.media, presentOptics(session).optics.*quantity.value, &Medium::index);
+        return medium == quantity.media.end() ? -1 : medium - quantity.media.begin();
+      },
+      [&session, &quantity](int index) { enter(session, quantity, quantity.media[index].index); });
+  box->setObjectName(box->objectName() + "-medium");
+  box->setPlaceholderText(QObject::tr("Medium"));
+  return box;
+}
+
+QWidget* immersionRow(Session& session) {
+  NumberField* field = fieldFor(session, kImmersionIndex);
+  return bound(session, kImmersionIndex, field,
+               labelledRow(QObject::tr("Immersion"), {field, mediumBox(session, kImmersionIndex)}));
+}
+
+QComboBox* modalityBox(Session& session) {
+  QComboBox* box = comboBox(
+      session,
+      {QObject::tr("Widefield"), QObject::tr("Confocal"), QObject::tr("Spinning disk"),
+       QObject::tr("Two-photon"), QObject::tr("Light sheet")},
+      kModel, [&session] { return static_cast<int>(presentOptics(session).optics.modality); },
+      [&session](int index) {
+        session.recipe.edit(
+            [&](Recipe& recipe) { recipe.psfModel.modality = static_cast<Modality>(index); });
+      });
+  observe(session, box, [box, &session] {
+    const Origin origin = presentOptics(session).modality;
+    setStyleFlag(box, "guessed", origin == Origin::Assumed);
+    box->setToolTip(tipFor(kModel, origin));
+  });
+  return box;
+}
+
+QCheckBox* flipBox(Session& session) {
+  return checkBox(
+      session, QObject::tr("Flip Z"), kFlipZ,
+      [&session] { return session.recipe.value().psfModel.flipZ; },
+      [&session](bool on) {
+        session.recipe.edit([&](Recipe& recipe) { recipe.psfModel.flipZ = on; });
+      });
+}
+
+QCheckBox* vectorialBox(Session& session) {
+  return checkBox(
+      session, QObject::tr("Vectorial"), kDiffraction,
+      [&session] { return session.recipe.value().psfModel.diffraction == Diffraction::Vectorial; },
+      [&session](bool on) {
+        session.recipe.edit([&](Recipe& recipe) {
+          recipe.psfModel.diffraction = on ? Diffraction::Vectorial : Diffraction::Scalar;
+        });
+      });
+}
+
+QWidget* stacked(std::initializer_list<QWidget*> rows) {
+  auto* holder = new QWidget;
+  auto* layout = new QVBoxLayout(holder);
+  layout->setContentsMargins({});
+  layout->setSpacing(4);
+  for (QWidget* each : rows) {
+    layout->addWidget(each);
+  }
+  return holder;
+}
+
+}  // namespace
+
+QWidget* psfModelControls(Session& session) {
+  QWidget* glass = stacked({fieldRow(session, QObject::tr("Thickness"), kCoverslip),
+                            fieldRow(session, QObject::tr("Collar"), kDesignCoverslip),
+                            fieldRow(session, QObject::tr("Glass index"), kCoverslipIndex)});
+  auto* showGlass = new QCheckBox(QObject::tr("Coverslip"));
+  showGlass->setObjectName("show-coverslip");
+  showGlass->setToolTip(QObject::tr("Shows the settings for a coverslip of another thickness."));
+  glass->hide();
+  QObject::connect(showGlass, &QCheckBox::toggled, glass, &QWidget::setVisible);
+  return stacked({labelledRow(QObject::tr("Microscope"), {modalityBox(session)}),
+                  fieldRow(session, QObject::tr("NA"), kAperture), immersionRow(session),
+                  fieldRow(session, QObject::tr("Excitation"), kExcitation),
+                  fieldRow(session, QObject::tr("Emission"), kEmission),
+                  fieldRow(session, QObject::tr("Pinhole"), kPinhole),
+                  fieldRow(session, QObject::tr("Spacing"), kPinholeSpacing),
+                  fieldRow(session, QObject::tr("Sheet"), kSheetThickness),
+                  labelledRow(QObject::tr("Sample"), {mediumBox(session, kSampleIndex)}),
+                  sliderRow(session, QObject::tr("Its index"), kSampleIndex, {1.33, 1.56, 0.002}),
+                  sliderRow(session, QObject::tr("Depth, µm"), kDepth, {0, 100, 0.5}),
+                  row({flipBox(session), vectorialBox(session), showGlass}), glass});
+}
+
+}  // namespace limpid::ui

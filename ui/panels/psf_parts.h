@@ -1,0 +1,42 @@
+#pragma once
+
+// The parts of the PSF panel.
+
+#include <QLabel>
+
+#include "ui/model/session.h"
+
+class QDialog;
+
+namespace limpid::ui {
+
+/// The PSF of the present channel; null while there is none.
+std::shared_ptr<const PreparedPsf> presentPsf(const Session& session);
+
+/// Calls `refresh` with the present PSF, which may be null, when that changes. The last one stays
+/// while the next is being made, so that nothing flickers under a slider.
+void observePsf(const Session& session, const QObject* observer,
+                const std::function<void(const PreparedPsf*)>& refresh);
+
+/// A picture of a fixed size on black.
+class PsfPicture : public QLabel {
+ public:
+  PsfPicture(int side, const QString& tip);
+
+  /// The middle slice of `volume`, on a logarithmic scale over four powers of ten.
+  void showSlice(const Volume& volume, int normal, Vector3 voxelSize);
+};
+
+/// The optics of a generated PSF.
+QWidget* psfModelControls(Session& session);
+
+/// Larger views, the OTF, the widths and the beads.
+QDialog* psfDetails(const Session& session, QWidget* parent);
+
+/// Where the beads lie in their field, and what became of each.
+QWidget* beadReview(const Session& session);
+
+/// "512 × 512", for "512 x 512".
+QString withTimesSigns(const std::string& text);
+
+}  // namespace limpid::ui
