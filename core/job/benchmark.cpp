@@ -55,7 +55,9 @@ BenchmarkResult runBenchmark(const Backend& backend, Index3 grid, std::stop_toke
   }
   const std::vector<Variant> variants{{"momentum", {}},
                                       {"tv", {.regularisers = {{1, 1e-3}}}},
-                                      {"pnorm", {.regularisers = {{0.8, 1e-3}}}}};
+                                      {"pnorm", {.regularisers = {{0.8, 1e-3}}}},
+                                      {"l1l2", {.regularisers = {{0.5, 1e-3, "l1l2"}}}},
+                                      {"hessian", {.regularisers = {{1, 1e-3, "hessian"}}}}};
   std::vector plans{makePlan(backend, result.stack, result.psf, Boundary::Open)};
   if (plans[0].transform.tuned) {
     plans.push_back(plans[0]);
