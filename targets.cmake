@@ -48,6 +48,12 @@ function(limpid_use_precompiled target)
   endif()
 endfunction()
 
+# Compiles a target's files several at a time, so that they share their headers and templates. Names
+# in its unnamed namespaces must then differ from file to file.
+function(limpid_compile_together target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
+endfunction()
+
 # Without SOURCES it takes the folder's. One with compiler flags of its own is NOT_PRECOMPILED.
 function(limpid_add_library subject)
   cmake_parse_arguments(PARSE_ARGV 1 arg "NOT_PRECOMPILED" "" "SOURCES;PUBLIC;PRIVATE")
@@ -59,5 +65,6 @@ function(limpid_add_library subject)
   target_link_libraries(limpid_${subject} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   if(NOT arg_NOT_PRECOMPILED)
     limpid_use_precompiled(limpid_${subject})
+    limpid_compile_together(limpid_${subject})
   endif()
 endfunction()

@@ -14,7 +14,7 @@
 namespace limpid::cli {
 namespace {
 
-struct Arguments {
+struct CorrelateArguments {
   std::string reference;
   std::vector<std::string> others;
   Compared compared;
@@ -32,7 +32,7 @@ void printAsJson(const std::vector<Score>& scores) {
   std::cout << json.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
 }
 
-void printScores(const Arguments& arguments, std::stop_token stop) {
+void printScores(const CorrelateArguments& arguments, std::stop_token stop) {
   Console console(false);
   std::vector<std::filesystem::path> others(arguments.others.size());
   std::ranges::transform(arguments.others, others.begin(), textToPath);
@@ -51,7 +51,7 @@ void printScores(const Arguments& arguments, std::stop_token stop) {
 }  // namespace
 
 void addCorrelateCommand(CLI::App& app, std::stop_token stop) {
-  auto arguments = std::make_shared<Arguments>();
+  auto arguments = std::make_shared<CorrelateArguments>();
   CLI::App& command =
       *app.add_subcommand("correlate", "Score how alike stacks are to a reference.");
   command.add_option("reference", arguments->reference, "Its first time point is used.")

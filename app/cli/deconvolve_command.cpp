@@ -13,7 +13,7 @@
 namespace limpid::cli {
 namespace {
 
-struct Arguments {
+struct DeconvolveArguments {
   FileArguments files;
   RecipeArguments recipe;
   Placement placement;
@@ -21,7 +21,7 @@ struct Arguments {
 };
 
 void writeReport(const Study& study, ReportSubject subject, PendingFile& file,
-                 const Arguments& arguments, std::stop_token stop) {
+                 const DeconvolveArguments& arguments, std::stop_token stop) {
   Console console(arguments.files.quiet);
   console.note({.text = "Checking the result for the report."});
   subject.result = openStack(textToPath(arguments.files.output));
@@ -33,7 +33,7 @@ void writeReport(const Study& study, ReportSubject subject, PendingFile& file,
   console.finish(*arguments.quality.report);
 }
 
-void deconvolve(const Arguments& arguments, std::stop_token stop) {
+void deconvolve(const DeconvolveArguments& arguments, std::stop_token stop) {
   const auto& [files, given, placement, quality] = arguments;
   Console console(files.quiet);
   Study study{.recipe = given.recipe(),
@@ -78,7 +78,7 @@ void deconvolve(const Arguments& arguments, std::stop_token stop) {
 }  // namespace
 
 void addDeconvolveCommand(CLI::App& app, std::stop_token stop) {
-  auto arguments = std::make_shared<Arguments>();
+  auto arguments = std::make_shared<DeconvolveArguments>();
   CLI::App& command = *app.add_subcommand("deconvolve", "Deconvolve a stack with a PSF.");
   addFileOptions(command, arguments->files);
   addRecipeFileOption(command, arguments->recipe);

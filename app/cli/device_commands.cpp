@@ -28,7 +28,7 @@ double copiesOf(const OperationTiming& timing, Index3 grid, double copyOfGrid) {
          static_cast<double>(voxelCount(timing.output));
 }
 
-void printAsJson(const Backend& backend, Index3 grid, const BenchmarkResult& result) {
+void printBenchAsJson(const Backend& backend, Index3 grid, const BenchmarkResult& result) {
   const double copy = result.baselines.front().milliseconds;
   Json json{{"device", backend.name()},
             {"grid_xyz", toJson(grid)},
@@ -53,7 +53,7 @@ void printAsJson(const Backend& backend, Index3 grid, const BenchmarkResult& res
   std::cout << json.dump(2) << '\n';
 }
 
-void printAsText(const Backend& backend, Index3 grid, const BenchmarkResult& result) {
+void printBenchAsText(const Backend& backend, Index3 grid, const BenchmarkResult& result) {
   const double copy = result.baselines.front().milliseconds;
   const auto times = [&](const Timing& timing) {
     return fmt::format("  {:<18}{:>10.3f}{:>8.1f}", timing.name, timing.milliseconds,
@@ -106,7 +106,8 @@ void bench(const BenchArguments& arguments, std::stop_token stop) {
   const std::shared_ptr<const Backend> backend = openDevice(arguments.device);
   const Index3 usual = backend->id() == "cpu" ? kCpuGrid : kGpuGrid;
   const Index3 grid = arguments.grid ? parseExtent({"grid", *arguments.grid}) : usual;
-  (arguments.json ? printAsJson : printAsText)(*backend, grid, runBenchmark(*backend, grid, stop));
+  (arguments.json ? printBenchAsJson : printBenchAsText)(*backend, grid,
+                                                         runBenchmark(*backend, grid, stop));
 }
 
 void addDevices(CLI::App& app) {

@@ -20,7 +20,7 @@ Json orNull(std::optional<double> value) {
   return value ? Json(*value) : Json();
 }
 
-void printAsJson(const StackInfo& info, const Contents& contents) {
+void printInfoAsJson(const StackInfo& info, const Contents& contents) {
   const Json recipe = Json::parse(info.provenance, nullptr, false);
   Json json{{"shape_tczyx",
              {info.timePoints, info.channels, info.extent.z, info.extent.y, info.extent.x}},
@@ -46,7 +46,7 @@ void printAsJson(const StackInfo& info, const Contents& contents) {
   std::cout << json.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
 }
 
-void printAsText(const StackInfo& info, const Contents& contents) {
+void printInfoAsText(const StackInfo& info, const Contents& contents) {
   const auto row = [](std::string_view name, std::string_view value) {
     std::cout << fmt::format("{:<14}{}\n", name, value);
   };
@@ -61,7 +61,7 @@ void printAsText(const StackInfo& info, const Contents& contents) {
   }
 }
 
-struct Arguments {
+struct ReadArguments {
   FileArguments files;
   RecipeArguments reading;
 
@@ -70,7 +70,7 @@ struct Arguments {
   }
 };
 
-void convert(const Arguments& arguments, std::stop_token stop) {
+void convert(const ReadArguments& arguments, std::stop_token stop) {
   Console console(arguments.files.quiet);
   const std::unique_ptr<Source> source = arguments.open();
   for (const Note& note : source->info().notes) {
@@ -85,7 +85,7 @@ void convert(const Arguments& arguments, std::stop_token stop) {
 }
 
 void addInfo(CLI::App& app) {
-  auto arguments = std::make_shared<Arguments>();
+  auto arguments = std::make_shared<ReadArguments>();
   CLI::App& command =
       *app.add_subcommand("info", "Show a stack's size, calibration, channels and recipe.");
   command.add_option("file", arguments->files.input, kInputHelp)->required()->type_name("FILE");
@@ -93,12 +93,12 @@ void addInfo(CLI::App& app) {
   addFieldOptions(command, arguments->reading, fileFields(), "Files");
   command.callback([=] {
     const std::unique_ptr<Source> source = arguments->open();
-    (json->as<bool>() ? printAsJson : printAsText)(source->info(), contentsOf(*source));
+    (json->as<bool>() ? printInfoAsJson : printInfoAsText)(source->info(), contentsOf(*source));
   });
 }
 
 void addConvert(CLI::App& app, std::stop_token stop) {
-  auto arguments = std::make_shared<Arguments>();
+  auto arguments = std::make_shared<ReadArguments>();
   CLI::App& command = *app.add_subcommand("convert", "Write the same voxels in another format.");
   addFileOptions(command, arguments->files);
   addFieldOptions(command, arguments->reading, fileFields(), "Files");

@@ -18,13 +18,13 @@ namespace {
 
 using namespace parameters;
 
-struct Arguments {
+struct PsfArguments {
   FileArguments files;
   RecipeArguments recipe;
   bool json = false;
 };
 
-void report(const PreparedPsfs& psfs, const Arguments& arguments, Console& console) {
+void report(const PreparedPsfs& psfs, const PsfArguments& arguments, Console& console) {
   for (const Note& note : notesOf(psfs)) {
     console.note(note);
   }
@@ -33,7 +33,7 @@ void report(const PreparedPsfs& psfs, const Arguments& arguments, Console& conso
   }
 }
 
-void saveAndReport(const PreparedPsfs& psfs, const Recipe& recipe, const Arguments& arguments,
+void saveAndReport(const PreparedPsfs& psfs, const Recipe& recipe, const PsfArguments& arguments,
                    Console& console) {
   const std::unique_ptr<Source> stack = stackOfPsfs(psfs, recipe);
   copyStack(*stack, *createOutput(arguments.files, stack->info()));
@@ -51,7 +51,7 @@ StackInfo noStack(const Recipe& recipe) {
   return none;
 }
 
-void generate(const Arguments& arguments, const std::stop_token& stop) {
+void generate(const PsfArguments& arguments, const std::stop_token& stop) {
   Console console(arguments.files.quiet);
   Recipe recipe = arguments.recipe.recipe();
   recipe.psfs.clear();
@@ -60,7 +60,7 @@ void generate(const Arguments& arguments, const std::stop_token& stop) {
   saveAndReport(generatePsfs(recipe, stack, stop), recipe, arguments, console);
 }
 
-void extract(const Arguments& arguments, const std::stop_token& stop) {
+void extract(const PsfArguments& arguments, const std::stop_token& stop) {
   Console console(arguments.files.quiet);
   Recipe recipe = arguments.recipe.recipe();
   recipe.psfs = {textToPath(arguments.files.input)};
@@ -99,7 +99,7 @@ void saveTransferFunctions(const PreparedPsfs& psfs, const FileArguments& files)
   sink->finish("");
 }
 
-void inspect(const Arguments& arguments, const std::stop_token& stop) {
+void inspect(const PsfArguments& arguments, const std::stop_token& stop) {
   constexpr std::int64_t kBoundless = 1 << 20;
   Console console(false);
   Recipe recipe = arguments.recipe.recipe();
@@ -113,12 +113,12 @@ void inspect(const Arguments& arguments, const std::stop_token& stop) {
   report(psfs, arguments, console);
 }
 
-using Action = void (*)(const Arguments&, const std::stop_token&);
+using Action = void (*)(const PsfArguments&, const std::stop_token&);
 
 /// With what all three have: --voxel-size, --json, and a callback that keeps the arguments alive.
-std::pair<CLI::App*, Arguments*> addCommand(CLI::App& psf, const char* name, const char* help,
-                                            Action action, const std::stop_token& stop) {
-  auto arguments = std::make_shared<Arguments>();
+std::pair<CLI::App*, PsfArguments*> addCommand(CLI::App& psf, const char* name, const char* help,
+                                               Action action, const std::stop_token& stop) {
+  auto arguments = std::make_shared<PsfArguments>();
   CLI::App* command = psf.add_subcommand(name, help);
   addFieldOptions(*command, arguments->recipe, fieldsWithKeys({kVoxelSize.name}), "PSF");
   command->add_flag("--json", arguments->json, "Print the figures as JSON.");
@@ -127,7 +127,7 @@ std::pair<CLI::App*, Arguments*> addCommand(CLI::App& psf, const char* name, con
 }
 
 /// Here the PSF is the output, so its size needs no prefix.
-void addSizeOption(CLI::App& command, Arguments& arguments) {
+void addSizeOption(CLI::App& command, PsfArguments& arguments) {
   command
       .add_option_function<std::string>(
           "--size",

@@ -107,14 +107,14 @@ const std::vector<StepCommand>& stepCommands() {
   return kCommands;
 }
 
-struct Arguments {
+struct StepArguments {
   FileArguments files;
   RecipeArguments recipe;
   Placement placement;
   bool json = false;
 };
 
-void run(const Arguments& arguments, const Recipe& recipe, std::stop_token stop) {
+void run(const StepArguments& arguments, const Recipe& recipe, std::stop_token stop) {
   Console console(arguments.files.quiet);
   const Observer observer = console.observer(stop);
   const std::shared_ptr<const Source> source =
@@ -129,7 +129,7 @@ void run(const Arguments& arguments, const Recipe& recipe, std::stop_token stop)
   }
 }
 
-void runSteps(const Arguments& arguments, std::stop_token stop) {
+void runSteps(const StepArguments& arguments, std::stop_token stop) {
   Recipe recipe = arguments.recipe.recipe();
   recipe.method = Method::None;
   if (recipe.before.empty() && recipe.after.empty()) {
@@ -152,7 +152,7 @@ void offer(CLI::App& command, const Offered& offered, GivenFlags& given) {
 }
 
 CLI::App& addCommand(CLI::App& app, const std::string& name, const char* summary,
-                     const char* example, Arguments& arguments) {
+                     const char* example, StepArguments& arguments) {
   CLI::App& command = *app.add_subcommand(name, summary);
   addFileOptions(command, arguments.files);
   addFieldOptions(command, arguments.recipe, fieldsWithKeys({"voxel-size", "region"}), "Stack");
@@ -164,7 +164,7 @@ CLI::App& addCommand(CLI::App& app, const std::string& name, const char* summary
 }
 
 void addStepCommand(CLI::App& app, const StepCommand& described, std::stop_token stop) {
-  auto arguments = std::make_shared<Arguments>();
+  auto arguments = std::make_shared<StepArguments>();
   CLI::App& command =
       addCommand(app, described.name, described.summary, described.example, *arguments);
   arguments->recipe.flags = described.implied;
@@ -186,7 +186,7 @@ void addAllSteps(CLI::App& command, RecipeArguments& recipe) {
 }
 
 void addApply(CLI::App& app, std::stop_token stop) {
-  auto arguments = std::make_shared<Arguments>();
+  auto arguments = std::make_shared<StepArguments>();
   CLI::App& command = addCommand(app, "apply", "Run any steps, or a recipe's, without a solve.",
                                  "scan.tif --deskew 31.8 --project z -o top.tif", *arguments);
   addAllSteps(command, arguments->recipe);
@@ -195,7 +195,7 @@ void addApply(CLI::App& app, std::stop_token stop) {
 }
 
 void addDenoise(CLI::App& app, std::stop_token stop) {
-  auto arguments = std::make_shared<Arguments>();
+  auto arguments = std::make_shared<StepArguments>();
   CLI::App& command = addCommand(app, "denoise", "Smooth noise by a regulariser, without a PSF.",
                                  "dim.tif --iterations 30 -o clean.tif", *arguments);
   addFieldOptions(command, arguments->recipe,

@@ -22,7 +22,7 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kRemedy = "Give the pattern of the names (--names)";
 
-enum Field : std::size_t { Series, Time, Depth, Channel };
+enum NameField : std::size_t { Series, Time, Depth, Channel };
 
 struct Match {
   std::string name;
@@ -80,7 +80,7 @@ Layout memberLayout(const fs::path& folder, const std::string& name, const Readi
 }
 
 /// The values of a field in natural order, under their keys.
-std::map<std::string, std::string> valuesOf(const std::vector<Match>& matches, Field field) {
+std::map<std::string, std::string> valuesOf(const std::vector<Match>& matches, NameField field) {
   std::map<std::string, std::string> values;
   for (const Match& match : matches) {
     values.try_emplace(naturalKey(match.fields[field]), match.fields[field]);
@@ -122,7 +122,7 @@ void chooseSeries(std::vector<Match>& matches, const Reading& reading, Layout& l
                 [&](const Match& match) { return naturalKey(match.fields[Series]) != chosen; });
 }
 
-void warnOfGaps(const std::vector<Match>& matches, Field field, Layout& layout) {
+void warnOfGaps(const std::vector<Match>& matches, NameField field, Layout& layout) {
   std::vector<double> numbers;
   for (const auto& [key, value] : valuesOf(matches, field)) {
     numbers.push_back(toNumber(value).value_or(numbers.size()));

@@ -17,14 +17,14 @@ namespace {
 constexpr std::uint16_t kInfoTag = 34412;
 
 /// Where the fields of CZ_LSMINFO lie.
-enum Field : std::uint64_t {
+enum LsmField : std::uint64_t {
   Magic = 0,
   RecordSize = 4,
   Width = 8,
   Height = 12,
-  Depth = 16,
-  Channels = 20,
-  TimePoints = 24,
+  DepthCount = 16,
+  ChannelCount = 20,
+  TimeCount = 24,
   VoxelMetres = 40,
   ScanType = 88,
   ColoursOffset = 108,
@@ -49,7 +49,7 @@ BinaryRecord readInfo(const TiffHeader& header) {
 }
 
 /// Old files end before some fields, and zero stands for one.
-std::int64_t countAt(const BinaryRecord& info, Field field) {
+std::int64_t countAt(const BinaryRecord& info, LsmField field) {
   return field + 4 <= info.size() ? std::max<std::int64_t>(info.at(field), 1) : 1;
 }
 
@@ -65,7 +65,7 @@ PageFormat planeFormat(const TiffHeader& header, const BinaryRecord& info) {
     const BinaryRecord elsewhere(header.file.read(depths[0] + (depths[1] << 16), 4));
     depths = {elsewhere.at<std::uint16_t>(0), elsewhere.at<std::uint16_t>(2)};
   }
-  depths.resize(std::min<std::size_t>(depths.size(), countAt(info, Channels)));
+  depths.resize(std::min<std::size_t>(depths.size(), countAt(info, ChannelCount)));
   const std::int64_t bits = firstOf(depths, 0);
   if (!isDepth(bits) || std::ranges::count(depths, bits) != std::ssize(depths)) {
     throw BadFile::unsupported("its Zeiss LSM channels are not all of 8, 16 or 32 bits");
@@ -128,12 +128,12 @@ class StripFinder {
 /// Pages are listed by tile, position, time and Z, but were written by time, position, tile and Z.
 void findPages(const TiffHeader& header, const BinaryRecord& info, std::int64_t series,
                Layout& layout) {
-  const Index3 acquired{countAt(info, Tiles), countAt(info, Positions), countAt(info, TimePoints)};
-  const std::int64_t depth = countAt(info, Depth);
-  const bool usual =
-      hasAStripForEachChannel(header.first.at(header.chain.pages.front()), countAt(info, Channels));
+  const Index3 acquired{countAt(info, Tiles), countAt(info, Positions), countAt(info, TimeCount)};
+  const std::int64_t depth = countAt(info, DepthCount);
+  const bool usual = hasAStripForEachChannel(header.first.at(header.chain.pages.front()),
+                                             countAt(info, ChannelCount));
   layout.format = usual ? planeFormat(header, info) : header.format();
-  if (!usual && layout.format.samples != countAt(info, Channels)) {
+  if (!usual && layout.format.samples != countAt(info, ChannelCount)) {
     throw BadFile::damaged("its pages do not have the channels that its Zeiss LSM header states");
   }
   StripFinder finder(header, layout);
@@ -170,14 +170,14 @@ void readNamesAndColours(InputFile& file, std::uint64_t offset,
 void readMetadata(InputFile& file, const BinaryRecord& info, Layout& layout) {
   StackInfo& stack = layout.info;
   for (const int axis : kAxes) {
-    if (axis < 2 || countAt(info, Depth) > 1) {
+    if (axis < 2 || countAt(info, DepthCount) > 1) {
       stack.voxelSize[axis] = toMicrometres(info.at<double>(VoxelMetres + 8ULL * axis), "m");
     }
   }
-  if (countAt(info, TimePoints) > 1) {
+  if (countAt(info, TimeCount) > 1) {
     stack.secondsPerTimePoint = ifPositive(info.at<double>(Interval));
   }
-  stack.channelInfo.resize(countAt(info, Channels));
+  stack.channelInfo.resize(countAt(info, ChannelCount));
   if (const std::uint64_t offset = info.at(ColoursOffset)) {
     layout.readOptional("its channels",
                         [&] { readNamesAndColours(file, offset, stack.channelInfo); });
@@ -195,13 +195,13 @@ std::optional<Layout> lsmLayout(const TiffHeader& header) {
   }
   const BinaryRecord info = readInfo(header);
   Layout layout("Zeiss LSM", header.file);
-  layout.axes = {{'C', countAt(info, Channels)},
-                 {'Z', countAt(info, Depth)},
-                 {'T', countAt(info, TimePoints)}};
+  layout.axes = {{'C', countAt(info, ChannelCount)},
+                 {'Z', countAt(info, DepthCount)},
+                 {'T', countAt(info, TimeCount)}};
   const std::int64_t series =
       multiplyPlanes(multiplyPlanes(1, countAt(info, Tiles)), countAt(info, Positions));
   const std::int64_t pages =
-      multiplyPlanes(planeCount(layout.axes), series) / countAt(info, Channels);
+      multiplyPlanes(planeCount(layout.axes), series) / countAt(info, ChannelCount);
   if (pages != std::ssize(header.chain.pages)) {
     throw wrongPageCount(pages, std::ssize(header.chain.pages));
   }

@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::uint64_t kHeaderBytes = 1024;
 
-enum Field : std::uint64_t {
+enum MrcField : std::uint64_t {
   Columns = 0,
   Rows = 4,
   Sections = 8,

@@ -195,7 +195,7 @@ std::vector<StepKind> filters() {
            Place::UsuallyAfter}};
 }
 
-void validate(const Step& step) {
+void validateStep(const Step& step) {
   Step scratch = step;
   for (const StepSetting& setting : kindOf(step).settings) {
     try {
@@ -257,9 +257,9 @@ void validateSteps(const Steps& before, const Steps& after) {
   if (before.size() + after.size() > kMostSteps) {
     throw UsageError(fmt::format("A recipe can have at most {} steps.", kMostSteps));
   }
-  std::ranges::for_each(before, validate);
+  std::ranges::for_each(before, validateStep);
   for (const Step& step : after) {
-    validate(step);
+    validateStep(step);
     if (kindOf(step).place == Place::OnlyBefore) {
       throw UsageError(fmt::format("The step {} must come before the solve.", kindOf(step).name));
     }

@@ -27,7 +27,7 @@ namespace {
 using Form = StepSetting::Form;
 
 template <class T, class Format, class Parse>
-StepSetting make(Words words, Form form, std::string hint, Member<T> member, Format format,
+StepSetting make(Words words, Form form, std::string hint, StepMember<T> member, Format format,
                  Parse parse) {
   return {.words = words,
           .form = form,
@@ -93,7 +93,7 @@ std::optional<Box> optionalBox(std::string_view text) {
 
 }  // namespace
 
-StepSetting number(Words words, Member<double> member, double least, double most) {
+StepSetting number(Words words, StepMember<double> member, double least, double most) {
   return make(
       words, Form::Number, "NUMBER", member, [](double value) { return formatList({value}); },
       [=](std::string_view text) {
@@ -102,7 +102,7 @@ StepSetting number(Words words, Member<double> member, double least, double most
       });
 }
 
-StepSetting channel(Words words, Member<int> member) {
+StepSetting channel(Words words, StepMember<int> member) {
   return make(
       words, Form::Number, "N", member, [](int value) { return std::to_string(value); },
       [](std::string_view text) {
@@ -113,7 +113,7 @@ StepSetting channel(Words words, Member<int> member) {
       });
 }
 
-StepSetting lengths(Words words, Member<Vector3> member) {
+StepSetting lengths(Words words, StepMember<Vector3> member) {
   return make(
       words, Form::Numbers, "X,Y,Z", member,
       [](Vector3 sides) { return formatList({sides.x, sides.y, sides.z}); },
@@ -123,11 +123,11 @@ StepSetting lengths(Words words, Member<Vector3> member) {
       });
 }
 
-StepSetting numbers(Words words, Member<std::vector<double>> member) {
+StepSetting numbers(Words words, StepMember<std::vector<double>> member) {
   return make(words, Form::Numbers, "N,N,...", member, formatList, parseNumberList);
 }
 
-StepSetting toggle(Words words, Member<bool> member) {
+StepSetting toggle(Words words, StepMember<bool> member) {
   return make(
       words, Form::Switch, "", member, [](bool on) { return on ? "true" : "false"; },
       [](std::string_view text) {
@@ -136,15 +136,15 @@ StepSetting toggle(Words words, Member<bool> member) {
       });
 }
 
-StepSetting file(Words words, Member<std::filesystem::path> member) {
+StepSetting file(Words words, StepMember<std::filesystem::path> member) {
   return make(words, Form::File, "FILE", member, pathToText, textToPath);
 }
 
-StepSetting matrices(Words words, Member<std::vector<Affine>> member) {
+StepSetting matrices(Words words, StepMember<std::vector<Affine>> member) {
   return make(words, Form::Matrices, "FILE", member, formatMatrices, invertibleMatrices);
 }
 
-StepSetting box(Words words, Member<std::optional<Box>> member) {
+StepSetting box(Words words, StepMember<std::optional<Box>> member) {
   return make(
       words, Form::Box, "X0:X1,Y0:Y1,Z0:Z1", member,
       [](const std::optional<Box>& box) { return box ? formatBox(*box) : ""; }, optionalBox);

@@ -31,13 +31,13 @@ struct StepSetting {
   void set(Step& step, std::string_view text) const;
 };
 
-/// Each makes the setting for a member, which `Member` finds in a step.
+/// Each makes the setting for a member, which `StepMember` finds in a step.
 namespace setting {
 
 using Words = StepSetting::Words;
 
 template <class T>
-using Member = T& (*)(Step&);
+using StepMember = T& (*)(Step&);
 
 template <class Kind, class T>
 Kind ownerOf(T Kind::*);
@@ -47,14 +47,14 @@ auto& of(Step& step) {
   return std::get<decltype(ownerOf(Pointer))>(step).*Pointer;
 }
 
-StepSetting number(Words words, Member<double> member, double least, double most);
-StepSetting channel(Words words, Member<int> member);
-StepSetting lengths(Words words, Member<Vector3> member);
-StepSetting numbers(Words words, Member<std::vector<double>> member);
-StepSetting toggle(Words words, Member<bool> member);
-StepSetting file(Words words, Member<std::filesystem::path> member);
-StepSetting matrices(Words words, Member<std::vector<Affine>> member);
-StepSetting box(Words words, Member<std::optional<Box>> member);
+StepSetting number(Words words, StepMember<double> member, double least, double most);
+StepSetting channel(Words words, StepMember<int> member);
+StepSetting lengths(Words words, StepMember<Vector3> member);
+StepSetting numbers(Words words, StepMember<std::vector<double>> member);
+StepSetting toggle(Words words, StepMember<bool> member);
+StepSetting file(Words words, StepMember<std::filesystem::path> member);
+StepSetting matrices(Words words, StepMember<std::vector<Affine>> member);
+StepSetting box(Words words, StepMember<std::optional<Box>> member);
 
 StepSetting choice(Words words, std::vector<std::string_view> options, int (*get)(Step&),
                    void (*set)(Step&, int));

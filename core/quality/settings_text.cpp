@@ -5,7 +5,7 @@
 namespace limpid {
 namespace {
 
-std::string describe(const Regulariser& term) {
+std::string describeTerm(const Regulariser& term) {
   if (isTotalVariation(term)) {
     return fmt::format("TV {:g}", term.weight);
   }
@@ -21,7 +21,7 @@ std::string describe(const Regulariser& term) {
 
 std::string describeRegularisers(std::span<const Regulariser> terms) {
   std::vector<std::string> parts(terms.size());
-  std::ranges::transform(terms, parts.begin(), describe);
+  std::ranges::transform(terms, parts.begin(), describeTerm);
   return parts.empty() ? "no regulariser" : fmt::format("{}", fmt::join(parts, ", "));
 }
 
