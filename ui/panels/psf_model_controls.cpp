@@ -161,17 +161,6 @@ QCheckBox* vectorialBox(Session& session) {
       });
 }
 
-QWidget* stacked(std::initializer_list<QWidget*> rows) {
-  auto* holder = new QWidget;
-  auto* layout = new QVBoxLayout(holder);
-  layout->setContentsMargins({});
-  layout->setSpacing(4);
-  for (QWidget* each : rows) {
-    layout->addWidget(each);
-  }
-  return holder;
-}
-
 }  // namespace
 
 QWidget* psfModelControls(Session& session) {

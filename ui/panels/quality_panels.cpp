@@ -44,15 +44,8 @@ QWidget* gainRow(Session& session) {
   return row({plainLabel(QObject::tr("Camera gain"), "muted"), field});
 }
 
-QWidget* stacked(std::initializer_list<QWidget*> widgets) {
-  auto* holder = new QWidget;
-  auto* layout = new QVBoxLayout(holder);
-  layout->setContentsMargins(10, 6, 10, 6);
-  layout->setSpacing(5);
-  for (QWidget* widget : widgets) {
-    layout->addWidget(widget);
-  }
-  return holder;
+QWidget* inset(std::initializer_list<QWidget*> widgets) {
+  return stacked(widgets, {10, 6, 10, 6});
 }
 
 QWidget* pictureOf(const Views& views, const QString& title) {
@@ -66,7 +59,7 @@ QWidget* pictureOf(const Views& views, const QString& title) {
   pixmap.setDevicePixelRatio(picture->devicePixelRatio());
   picture->setPixmap(pixmap);
   picture->setToolTip(toQt(figure.caption));
-  return stacked({picture, plainLabel(title, "muted")});
+  return inset({picture, plainLabel(title, "muted")});
 }
 
 QWidget* factTable(const std::vector<Fact>& facts) {
@@ -100,7 +93,7 @@ void addChannel(QLayout& page, const Report& report, const ChannelReport& channe
 
 QWidget* pageOf(const Report& report) {
   auto* warnings = new NoteList;
-  QWidget* page = stacked({warnings});
+  QWidget* page = inset({warnings});
   warnings->setNotes(warningsOf(report));
   for (const ChannelReport& channel : report.channels) {
     addChannel(*page->layout(), report, channel);
@@ -138,7 +131,7 @@ QWidget* autoPanel(Session& session) {
   auto* plot = new Plot;
   plot->setObjectName("auto-curves");
   auto* notes = new NoteList;
-  QWidget* side = column({stacked({gainRow(session), notes})});
+  QWidget* side = column({inset({gainRow(session), notes})});
   side->setFixedWidth(280);
   QWidget* panel = row({side, plot});
   panel->setObjectName("auto-panel");
@@ -159,7 +152,7 @@ QWidget* reportPanel(const Session& session, const Actions& actions) {
   state->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
   QWidget* holder = row({});
   QWidget* panel = column(
-      {stacked({row({state, actions.button("report"), actions.button("save-report")})}), holder});
+      {inset({row({state, actions.button("report"), actions.button("save-report")})}), holder});
   panel->setObjectName("report-panel");
   observe(session, panel, [=, &session, shown = std::make_shared<std::shared_ptr<const Report>>()] {
     state->setText(reportState(session));

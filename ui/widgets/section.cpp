@@ -29,6 +29,17 @@ QString wrappable(QString text) {
   return text.replace('_', QStringLiteral(u"_\u200b"));
 }
 
+QWidget* stacked(std::initializer_list<QWidget*> widgets, QMargins margins) {
+  auto* holder = new QWidget;
+  auto* layout = new QVBoxLayout(holder);
+  layout->setContentsMargins(margins);
+  layout->setSpacing(4);
+  for (QWidget* widget : widgets) {
+    layout->addWidget(widget);
+  }
+  return holder;
+}
+
 QWidget* row(std::initializer_list<QWidget*> widgets) {
   auto* holder = new QWidget;
   auto* layout = new QHBoxLayout(holder);

@@ -23,6 +23,9 @@ QString wrappable(QString text);
 /// Widgets in a row. A null stands for the space that is left over.
 QWidget* row(std::initializer_list<QWidget*> widgets);
 
+/// One below the other.
+QWidget* stacked(std::initializer_list<QWidget*> widgets, QMargins margins = {});
+
 /// A row that starts with a label, in line with those above and below it.
 QWidget* labelledRow(const QString& label, std::initializer_list<QWidget*> widgets);
 
