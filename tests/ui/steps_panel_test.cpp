@@ -133,6 +133,7 @@ class StepsPanelTest : public QObject {
     const Steps loaded{step::Transform{{translation({0.2, 0, 0})}}};
     QVERIFY(recipe().after == loaded);
 
+    user_->settle();
     auto* editor = user_->find<QPlainTextEdit>("transform-matrix");
     editor->selectAll();
     editor->insertPlainText("0 0 0 0\n0 1 0 0\n0 0 1 0");

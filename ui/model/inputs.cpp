@@ -66,7 +66,7 @@ void Inputs::updateLevels(const LevelsKey& key) {
   levels_.clear();
   levelsProblem_.clear();
   levelsWorker_.abandon();
-  if (key.backgrounds.size() > 1 && std::ssize(key.backgrounds) != channels) {
+  if (key.source && key.backgrounds.size() > 1 && std::ssize(key.backgrounds) != channels) {
     levelsProblem_ = tr("The recipe has %1 backgrounds, but the stack's channels number %2.")
                          .arg(key.backgrounds.size())
                          .arg(channels);

@@ -127,7 +127,8 @@ void Session::propagate() {
   followSteps();
   const std::vector<Frame> frames = position.visibleFrames();
   readFrames(frames);
-  inputs.update(file_, prepared.source() ? prepared : raw, frames, recipe.value());
+  const bool solverSeesRaw = hasStack() && steps.latest()->solverSource() == raw.source();
+  inputs.update(file_, solverSeesRaw ? raw : prepared, frames, recipe.value());
   box.update(previewCosts());
   updatePreview();
   updateShown();
@@ -255,7 +256,7 @@ void Session::updateContrast() {
   const bool settled =
       shown_.kind == Shown::Kind::Final ? result.frames().ready() : preview.complete();
   for (const Frame frame : position.visibleFrames()) {
-    if (const auto levels = inputs.levels(frame)) {
+    if (const auto levels = inputs.levels(frame); levels || !deconvolves) {
       contrast.setBackground(frame.channel, deconvolves ? levels->background : 0);
     }
     if (const Patch* patch = findPatch(raw.picture(), frame)) {

@@ -191,8 +191,7 @@ class StepCard : public QWidget {
     });
     QPushButton* apply = button(tr("Apply"), "apply", tr("Use the numbers as typed"),
                                 [&, editor] { enter(setting, editor->toPlainText()); });
-    connect(editor, &QPlainTextEdit::textChanged, apply,
-            [apply, editor] { apply->setEnabled(editor->document()->isUndoAvailable()); });
+    connect(editor, &QPlainTextEdit::undoAvailable, apply, &QWidget::setEnabled);
     apply->setEnabled(false);
     auto* holder = new QWidget;
     auto* rows = new QVBoxLayout(holder);
