@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <fstream>
@@ -36,8 +38,13 @@ std::string plainText(std::string_view text) {
     throw UsageError("It is not text in UTF-8. Save it as plain text or CSV.");
   }
   std::string plain(text);
-  for (const auto& [from, to] : std::initializer_list<std::pair<std::string_view, char>>{
-           {"\uFEFF", ' '}, {"\u00A0", ' '}, {"\u2212", '-'}, {"\r\n", '\n'}, {"\r", '\n'}}) {
+  for (const auto& [from, to] :
+       std::initializer_list<std::pair<std::string_view, char>>{{"\uFEFF", ' '},
+                                                                {"\u00A0", ' '},
+                                                                {"\u2212", '-'},
+                                                                {"\r\r\n", '\n'},
+                                                                {"\r\n", '\n'},
+                                                                {"\r", '\n'}}) {
     std::string replaced;
     std::size_t done = 0;
     for (std::size_t at = plain.find(from); at != std::string::npos; at = plain.find(from, done)) {
@@ -49,6 +56,44 @@ std::string plainText(std::string_view text) {
   return plain;
 }
 
+constexpr std::string_view kBlanks = " \t";
+constexpr const char* kAbridged = "\"...\" stands for numbers that are left out. Write them all.";
+
+bool isBlankText(std::string_view text) {
+  return text.find_first_not_of(kBlanks) == std::string_view::npos;
+}
+
+bool isAsciiLetter(char character) {
+  return (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z');
+}
+
+/// "%" starts MATLAB's comments, but is also a unit.
+void refusePercentages(std::string_view line) {
+  const std::size_t at = line.find('%');
+  const std::size_t last = line.substr(0, at).find_last_not_of(kBlanks);
+  if (at != std::string_view::npos && last != std::string_view::npos && line[last] >= '0' &&
+      line[last] <= '9' &&
+      (last + 1 == at || std::ranges::none_of(line.substr(at), isAsciiLetter))) {
+    throw UsageError("The numbers seem to be percentages. Write 0.25, not 25%.");
+  }
+}
+
+std::string_view withoutComment(std::string_view line) {
+  line = line.substr(0, std::min(line.find('#'), line.find("//")));
+  refusePercentages(line);
+  return line.substr(0, line.find('%'));
+}
+
+/// "..." at the end of a line continues it in MATLAB. Anywhere else it is an ellipsis.
+std::string_view withoutContinuation(std::string_view line) {
+  const std::size_t at = line.find("...");
+  if (at != std::string_view::npos &&
+      (isBlankText(line.substr(0, at)) || !isBlankText(line.substr(at + 3)))) {
+    throw UsageError(kAbridged);
+  }
+  return line.substr(0, at);
+}
+
 /// Without its comment, and without the code around a NumPy or MATLAB array.
 std::string_view numbersOf(std::string_view line) {
   for (const std::string_view failure :
@@ -57,9 +102,8 @@ std::string_view numbersOf(std::string_view line) {
       throw UsageError(fmt::format("A cell holds the spreadsheet's error {}.", failure));
     }
   }
-  for (const std::string_view ending : {"#", "%", "//", "dtype", "..."}) {
-    line = line.substr(0, line.find(ending));
-  }
+  line = withoutContinuation(withoutComment(line));
+  line = line.substr(0, line.find("dtype"));
   for (const std::string_view opening : {"=", "array", "matrix("}) {
     if (const std::size_t at = line.find(opening); at != std::string_view::npos) {
       line.remove_prefix(at + opening.size());
@@ -130,9 +174,47 @@ void addRows(std::string_view line, std::vector<Row>& rows) {
   }
 }
 
+/// Unlike a mistyped number, or a mark for a missing one.
+bool canNameColumn(std::string_view word) {
+  constexpr std::array<std::string_view, 6> kMissing{"n/a",  "n.a.", "na",
+                                                     "null", "none", "missing"};
+  // In UTF-8, dashes, fractions and full-width digits start with these bytes.
+  constexpr std::string_view kSymbolStarts = "\xC2\xE2\xEF";
+  const auto isWord = [&](std::string_view mark) {
+    return std::ranges::equal(word, mark, {}, [](unsigned char c) { return std::tolower(c); });
+  };
+  const char first = word.front();
+  const bool otherScript = static_cast<unsigned char>(first) > 0x7F &&
+                           kSymbolStarts.find(first) == std::string_view::npos;
+  return (isAsciiLetter(first) || otherScript) && std::ranges::none_of(kMissing, isWord);
+}
+
 bool isHeading(std::string_view line) {
-  return std::ranges::none_of(split(line, kSeparators),
+  const Words words = split(line, kSeparators);
+  return std::ranges::any_of(words, canNameColumn) &&
+         std::ranges::none_of(words,
                               [](std::string_view word) { return numberIn(word).has_value(); });
+}
+
+/// A spreadsheet saves a column's empty cell as an empty line. Those beside a comment are layout.
+void refuseGapsInColumn(std::string_view typed) {
+  const std::string text = plainText(typed);
+  std::size_t gap = 0;
+  bool afterComment = false;
+  for (std::size_t at = 0, number = 1; at < text.size(); ++number) {
+    const std::string_view line = std::string_view(text).substr(at, text.find('\n', at) - at);
+    at += line.size() + 1;
+    if (split(line, " \t,;\"").empty()) {
+      gap = afterComment ? 0 : number;
+      continue;
+    }
+    afterComment = split(numbersOf(line), kSeparators).empty();
+    if (gap > 0 && !afterComment && !isHeading(numbersOf(line))) {
+      throw UsageError(fmt::format(
+          "Line {}: A cell is empty. Write 0 if that is meant, or remove the line.", gap));
+    }
+    gap = 0;
+  }
 }
 
 std::vector<Row> readRows(std::string_view typed) {
@@ -141,6 +223,9 @@ std::vector<Row> readRows(std::string_view typed) {
   std::vector<Row> rows;
   for (const std::string_view& line : lines) {
     try {
+      if (&line == &lines.back() && withoutComment(line).find("...") != std::string_view::npos) {
+        throw UsageError(kAbridged);
+      }
       if (!rows.empty() || &line == &lines.back() || !isHeading(numbersOf(line))) {
         addRows(numbersOf(line), rows);
       }
@@ -200,6 +285,9 @@ std::vector<double> parseNumberList(std::string_view text) {
     throw UsageError(fmt::format(
         "There are {} rows of numbers. Give one row or one column, with points for decimals.",
         rows.size()));
+  }
+  if (rows.size() > 1 && !wrapped) {
+    refuseGapsInColumn(text);
   }
   return joined(rows);
 }

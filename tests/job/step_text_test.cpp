@@ -64,6 +64,27 @@ class StepTextTest : public QObject {
     }
   }
 
+  void aListIsNeverCutShort() {
+    for (const auto& [text, cause] : std::vector<std::pair<std::string, std::string>>{
+             {"25%,50%,25%", "percentages"},
+             {"25 %\n50 %\n25 %", "percentages"},
+             {"1,2,...,2,1", "left out"},
+             {"1,2,...", "left out"},
+             {"1\n...\n1", "left out"},
+             {"n/a\n2\n1", "\"n/a\" is not a number"},
+             {"\uFF11\n2\n1", "is not a number"},
+             {"1/4\n0.5\n0.25", "\"1/4\" is not a number"},
+             {"\r\n2\r\n1", "Line 1: A cell is empty"},
+             {"kernel\n\"\"\n2\n1", "Line 2: A cell is empty"},
+             {"1\n\n1", "Line 2: A cell is empty"}}) {
+      VERIFY_CONTAINS(errorOf([&] { parseNumberList(text); }), cause);
+    }
+    for (const char* text :
+         {"1 2 % 2 taps", "1 2 // 50%", "# taps\n\n1\n2\n\n", "1\r\r\n2\r\r\n", "\u6838\n1\n2"}) {
+      QVERIFY2(parseNumberList(text) == std::vector({1.0, 2.0}), text);
+    }
+  }
+
   void everyStepSurvivesARecipeAndItsFlags() {
     const std::filesystem::path file = std::filesystem::absolute("it's \"µ\".tif");
     Recipe recipe;
