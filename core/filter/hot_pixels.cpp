@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <vector>
 
 #include "core/base/parallel.h"
@@ -10,9 +11,21 @@
 namespace limpid {
 namespace {
 
-/// The standard deviation of a pixel, from the differences within small squares, which cancel
-/// slopes.
-double noiseOf(const Volume& plane) {
+/// The standard deviation of a pixel.
+struct PixelNoise {
+  double typical = 0;   ///< Zero if most pixels are alike, as in a very dim image.
+  double cautious = 0;  ///< No less, and allows for the few pixels that caught a photon.
+};
+
+bool holdsWholeCounts(const Volume& frame) {
+  return frame.type() != SampleType::Float32 ||
+         std::ranges::all_of(frame.voxels(), [](float value) {
+           return !isMeasured(value) || value == std::floor(value);
+         });
+}
+
+/// From the differences within small squares, which cancel slopes.
+PixelNoise noiseOf(const Volume& plane) {
   constexpr double kMedianDeviation = 0.6745;
   std::vector<float> differences;
   forEachIndex({plane.extent().x / 2, plane.extent().y / 2, 1}, [&](Index3 square) {
@@ -22,17 +35,22 @@ double noiseOf(const Volume& plane) {
     }
   });
   if (differences.empty()) {
-    return 0;
+    return {};
   }
   const auto middle = differences.begin() + std::ssize(differences) / 2;
   std::ranges::nth_element(differences, middle);
-  return *middle / kMedianDeviation;
+  if (const double typical = *middle / kMedianDeviation; typical > 0) {
+    return {typical, typical};
+  }
+  const double squares =
+      std::inner_product(differences.begin(), differences.end(), differences.begin(), 0.0);
+  return {0, std::sqrt(squares / static_cast<double>(differences.size()))};
 }
 
 /// The brightest neighbour is passed over, since it may be hot too. A spot that optics made lifts
 /// its nearest neighbours above the diagonal ones, by over an eighth of its own excess even at a
 /// sigma of half a pixel. It is kept if that shows above the noise.
-bool isHot(const Volume& plane, Index3 at, double noise, double threshold) {
+bool isHot(const Volume& plane, Index3 at, PixelNoise noise, double threshold) {
   constexpr double kSharpness = 8;
   constexpr double kNoiseRange = 4;
   std::array<float, 8> around{};
@@ -53,15 +71,18 @@ bool isHot(const Volume& plane, Index3 at, double noise, double threshold) {
   *std::ranges::max_element(neighbours) = lowest;
   const double second = std::ranges::max(neighbours);
   const double excess = plane[at] - second;
-  return excess > threshold * noise &&
-         excess > kSharpness * (second - lowest - kNoiseRange * noise);
+  return excess > threshold * noise.cautious &&
+         excess > kSharpness * (second - lowest - kNoiseRange * noise.typical);
 }
 
 }  // namespace
 
 HotPixels findHotPixels(const Processor& processor, const Volume& frame, double threshold) {
   const Volume mean = project(processor, frame, 2, Projection::Mean);
-  const double noise = noiseOf(mean);
+  PixelNoise noise = noiseOf(mean);
+  if (holdsWholeCounts(frame)) {
+    noise.cautious = std::max(noise.cautious, 1 / std::sqrt(static_cast<double>(frame.extent().z)));
+  }
   HotPixels hot{Volume(mean.extent())};
   parallelFor(mean.extent().y, [&](std::int64_t y) {
     for (Index3 at{0, y, 0}; at.x < mean.extent().x; ++at.x) {

@@ -1,3 +1,5 @@
+#include <random>
+
 #include "core/filter/corrections.h"
 #include "core/filter/separable.h"
 #include "core/image/memory_stack.h"
@@ -189,6 +191,18 @@ class FilterTest : public QObject {
     std::ranges::sort(corner);
     QCOMPARE(mended.voxels()[0], corner[1]);
     QVERIFY(identical(replaceHotPixels(Processor(*backend_, {}, 4000), frame, hot), mended));
+  }
+
+  void singlePhotonsAreNotHotPixels() {
+    for (const double gain : {1.0, 0.37}) {
+      std::mt19937 random(1);
+      Volume frame({64, 64, 1});
+      std::ranges::generate(frame.voxels(),
+                            [&] { return static_cast<float>(random() % 10 == 0 ? gain : 0); });
+      QCOMPARE(findHotPixels(*backend_, frame).count, 0);
+      frame[{20, 30, 0}] = 50;
+      QCOMPARE(findHotPixels(*backend_, frame).count, 1);
+    }
   }
 
   void residualChargeFollowsTheOrderOfExposures() {
