@@ -41,7 +41,7 @@ PreparedPsf fromImage(const Volume& image, const Recipe& recipe, const StackInfo
                              ? normalisePsf(psf)
                              : preparePsf(psf, stack.extent, voxelSizeFor(recipe, stack.voxelSize));
   if (behindOtf) {
-    prepared.notes.insert(prepared.notes.begin(), otfVoxelSizeNote());
+    prepared.notes.insert(prepared.notes.begin(), otfVoxelSizeNote(image));
   }
   if (recipe.psfModel != PsfModelSettings()) {
     prepared.notes.push_back(
