@@ -134,10 +134,10 @@ std::string explain(Doubt doubt) {
     case Doubt::WeakMatch:
       return "The images have little in common. Check that they show the same structures.";
     case Doubt::Ambiguous:
-      return "Another shift fits almost as well. Limit the search, or use a field that does not "
-             "repeat itself.";
+      return "Another shift fits almost as well. Use a field that does not repeat itself.";
     case Doubt::AtLimit:
-      return "The best match lies beyond the largest shift that was allowed. Allow a larger one.";
+      return "The best match lies at the edge of the search, which reaches half the stack's size "
+             "at most. Use a larger field, or images that overlap more.";
     case Doubt::Imprecise:
       return "It may be wrong by more than 0.1 voxel: the images are noisy, or differ by more than "
              "a shift. Use brighter images or a smaller field.";
