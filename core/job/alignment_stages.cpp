@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 #include <map>
 
 #include "core/base/errors.h"
+#include "core/base/parallel.h"
 #include "core/base/text.h"
 #include "core/geometry/resample.h"
 #include "core/io/stack_file.h"
@@ -52,6 +54,47 @@ std::vector<Shift> chainedShifts(const Images& image, std::int64_t count, const 
   return shifts;
 }
 
+/// Makes NaN of the voxels of `moved` whose places lie in no voxel of an input of `extent`.
+/// `first` is the place of its first voxel.
+void markBeyondInput(Volume& moved, Vector3 first, Index3 extent) {
+  const auto isInside = [&](int axis, std::int64_t index) {
+    const double place = first[axis] + static_cast<double>(index);
+    return place >= -0.5 && place <= static_cast<double>(extent[axis]) - 0.5;
+  };
+  const Index3 size = moved.extent();
+  parallelFor(size.y * size.z, [&](std::int64_t row) {
+    Index3 at{0, row % size.y, row / size.y};
+    const bool rowInside = isInside(1, at.y) && isInside(2, at.z);
+    for (; at.x < size.x; ++at.x) {
+      if (!rowInside || !isInside(0, at.x)) {
+        moved[at] = std::numeric_limits<float>::quiet_NaN();
+      }
+    }
+  });
+}
+
+/// The outer half of an edge voxel counts as measured, or the least shift would cost a whole layer.
+Stage edgeKeepingStage(std::vector<Resampling> plans, const std::vector<Shift>& shifts,
+                       Series series) {
+  Stage stage = resamplingStage(plans, series);
+  for (Resampling& plan : plans) {
+    plan.edges = Edges::Mirror;
+  }
+  stage.place = stage.compute =
+      [shifts, series, extent = plans.front().input, zeroPadded = stage.compute,
+       mirrored = resamplingStage(plans, series).compute](const StageRequest& request) {
+        if (request.padding == Padding::Zero) {
+          return zeroPadded(request);
+        }
+        const Frame frame = request.frame;
+        const Shift& shift = shifts.at(series == Series::TimePoints ? frame.time : frame.channel);
+        Volume moved = mirrored(request);
+        markBeyondInput(moved, toVector(request.box.origin) + shift.voxels, extent);
+        return moved;
+      };
+  return stage;
+}
+
 Stage shiftStage(const std::vector<Shift>& shifts, Series series, std::int64_t skipped,
                  Interpolation interpolation, const StackInfo& stack) {
   std::vector<Resampling> plans;
@@ -63,7 +106,7 @@ Stage shiftStage(const std::vector<Shift>& shifts, Series series, std::int64_t s
       measurements.push_back(found(series, index, shifts[index]));
     }
   }
-  Stage stage = resamplingStage(std::move(plans), series);
+  Stage stage = edgeKeepingStage(std::move(plans), shifts, series);
   stage.measured = true;
   stage.measurements = std::move(measurements);
   return stage;

@@ -1,6 +1,7 @@
 // The stages that move voxels or filter them, and measure nothing.
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "core/base/parallel.h"
@@ -53,6 +54,39 @@ Stage filterStage(const SeparableFilter& filter, Index3 extent) {
     const Box part = inputBox(filter, extent, request.box);
     return convolve(request.processor, {request.read(part), part.origin}, extent, filter,
                     request.box);
+  };
+  return stage;
+}
+
+bool holdsUnmeasured(const Volume& volume) {
+  return volume.type() == SampleType::Float32 &&
+         !std::ranges::all_of(volume.voxels(), [](float value) { return std::isfinite(value); });
+}
+
+/// For kernels that sum to 1: averages the measured voxels alone, so that gaps do not grow.
+Stage smoothingStage(const SeparableFilter& filter, Index3 extent) {
+  Stage stage = filterStage(filter, extent);
+  stage.compute = [=](const StageRequest& request) {
+    const Box part = inputBox(filter, extent, request.box);
+    const auto smooth = [&](const Volume& voxels) {
+      return convolve(request.processor, {voxels, part.origin}, extent, filter, request.box);
+    };
+    Volume input = request.read(part);
+    if (!holdsUnmeasured(input)) {
+      return smooth(input);
+    }
+    Volume gaps(part.extent);
+    std::ranges::transform(input.voxels(), gaps.voxels().begin(),
+                           [](float value) { return std::isfinite(value) ? 0.0F : 1.0F; });
+    zeroUnmeasured(input, input);
+    Volume result = smooth(input);
+    const Volume missing = smooth(gaps);
+    const Index3 offset = filteredBox(filter, extent).origin + request.box.origin - part.origin;
+    forEachIndex(request.box.extent, [&](Index3 at) {
+      result[at] = gaps[at + offset] > 0 ? std::numeric_limits<float>::quiet_NaN()
+                                         : result[at] / (1 - missing[at]);
+    });
+    return result;
   };
   return stage;
 }
@@ -143,7 +177,7 @@ Stage fit(const step::Project& projection, const Fitting& to) {
 }
 
 Stage fit(const step::Gaussian& gaussian, const Fitting& to) {
-  return withNoteOnUnits(filterStage(planOf(gaussian, to.stack), to.stack.extent),
+  return withNoteOnUnits(smoothingStage(planOf(gaussian, to.stack), to.stack.extent),
                          "Gaussian smoothing", to.stack);
 }
 

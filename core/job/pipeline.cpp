@@ -218,6 +218,17 @@ std::vector<Note> Pipeline::notes() const {
     append(notes, link->stage.notes);
     append(notes, describePoorMatches(link->stage.measurements));
   }
+  bool afterPadding = false;
+  for (const auto& link : before()) {
+    if (afterPadding && std::holds_alternative<step::Convolve>(link->step)) {
+      notes.push_back({Note::Topic::Steps,
+                       "A convolution follows a step that pads the stack. A solve leaves out all "
+                       "that the kernel reaches from the padding, and gives zero there. Move the "
+                       "convolution before that step, or after the solve.",
+                       true});
+    }
+    afterPadding = afterPadding || link->stage.pads;
+  }
   return notes;
 }
 

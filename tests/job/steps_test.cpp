@@ -47,6 +47,14 @@ class StepsTest : public QObject {
     return Pipeline(borrow(source), stepsOnly(steps), {backend_}).measurements();
   }
 
+  Volume solverInput(const Source& source, const Steps& steps, Frame frame = {}) const {
+    Recipe recipe;
+    recipe.before = steps;
+    const Pipeline pipeline(borrow(source), recipe, {backend_});
+    const auto input = pipeline.solverSource();
+    return readVolume(*input, frame, wholeBox(input->info().extent));
+  }
+
   /// A bead's image, in a scan or along the detection axis.
   Recipe deconvolving(const Scan& scan, PsfGeometry geometry) {
     const Scan straight{.extent = {21, 21, 25}, .angle = 90, .travel = 0.08};
@@ -146,6 +154,26 @@ class StepsTest : public QObject {
     }
   }
 
+  void anOtfServesAsThePsfAtTheVoxelSizeThatItStates() {
+    // Of a Gaussian with a sigma of 2 voxels. Rows are radial frequencies, and columns the real and
+    // imaginary parts of axial ones.
+    const Volume otf = makeVolume({64, 17, 1}, [](Index3 at) {
+      const double cycles = std::hypot(at.y, std::min(at.x / 2, 32 - at.x / 2)) / 32;
+      return at.x % 2 == 0 ? std::exp(-8 * std::pow(std::numbers::pi * cycles, 2)) : 0;
+    });
+    for (const VoxelSize& stated : {VoxelSize(), VoxelSize{0.08, 0.08, 0.2}}) {
+      Recipe recipe;
+      recipe.psfs = {writeVolume(folder_ / (stated.x ? "stated.tif" : "otf.tif"), otf, stated)};
+      const auto psf =
+          loadSolverPsfs(recipe, {.extent = {64, 64, 64}, .voxelSize = {0.08, 0.08, 0.1}}).front();
+      notes_ = psf->notes;
+      QCOMPARE(warnings().find("holds no voxel size") == std::string::npos, stated.x.has_value());
+      const Vector3 width = momentsOf(toFloat(psf->kernel)).width;
+      QCOMPARE_LT(std::abs(width.x / (2 * stated.x.value_or(0.104)) - 1), 0.12);
+      QCOMPARE_LT(std::abs(width.z / (2 * stated.z.value_or(0.1)) - 1), 0.12);
+    }
+  }
+
   void paddingIsNotSolvedAsData() {
     const Scan scan{.extent = {40, 16, 15}};
     Recipe recipe = deconvolving(scan, PsfGeometry::Straight);
@@ -156,6 +184,31 @@ class StepsTest : public QObject {
     QVERIFY(std::ranges::all_of(
         result.voxels(), [](float value) { return value == 0 || std::abs(value - 50) < 1; }));
     QCOMPARE_GT(sum(result), 0.95 * 50 * voxelCount(scan.extent));
+  }
+
+  void smoothingKeepsTheDataBesidePadding() {
+    const Scan scan{.extent = {40, 16, 15}};
+    const MemoryStack stack(scan.record({}, 150));
+    const Volume plain = solverInput(stack, {scan.deskew()});
+    const Volume smooth = solverInput(stack, {scan.deskew(), step::Gaussian()});
+    QVERIFY(std::ranges::any_of(plain.voxels(), [](float value) { return std::isnan(value); }));
+    QVERIFY(std::ranges::equal(plain.voxels(), smooth.voxels(), [](float before, float after) {
+      return std::isnan(before) ? std::isnan(after) : std::abs(after - 150) < 0.01;
+    }));
+    Recipe recipe;
+    recipe.before = {scan.deskew(), step::Convolve{.kernels = {{1, 2, 1}, {}, {}}}};
+    notes_ = Pipeline(borrow(stack), recipe, {backend_}).notes();
+    VERIFY_CONTAINS(warnings(), "padding");
+  }
+
+  void aShiftPadsOnlyLayersThatLeftTheField() {
+    const MemoryStack stack = stackOf({.extent = kField, .timePoints = 2}, [](Frame frame) {
+      const Vector3 drift = frame.time == 0 ? Vector3() : Vector3{1.2, -0.2, 0.1};
+      return paint(moved(scatteredBeads(30), drift), kField, {}, 100);
+    });
+    const Volume steady = solverInput(stack, {step::Drift()}, {.time = 1});
+    forEachIndex(kField,
+                 [&](Index3 at) { QCOMPARE(std::isnan(steady[at]), at.x == kField.x - 1); });
   }
 
   void aRegionAcrossAFilamentMatchesTheWholeResult() {
