@@ -7,6 +7,7 @@
 #include "app/cli/psf_report.h"
 #include "core/base/errors.h"
 #include "core/base/text.h"
+#include "core/job/file_fields.h"
 #include "core/job/psf_fields.h"
 #include "core/job/psf_parameters.h"
 #include "core/job/psf_sources.h"
@@ -34,9 +35,9 @@ void report(const PreparedPsfs& psfs, const PsfArguments& arguments, Console& co
 }
 
 void saveAndReport(const PreparedPsfs& psfs, const Recipe& recipe, const PsfArguments& arguments,
-                   Console& console) {
+                   Console& console, const std::stop_token& stop) {
   const std::unique_ptr<Source> stack = stackOfPsfs(psfs, recipe);
-  copyStack(*stack, *createOutput(arguments.files, stack->info()));
+  copyStack(*stack, *createOutput(arguments.files, stack->info(), {}, stop));
   report(psfs, arguments, console);
   console.finish(arguments.files.output);
 }
@@ -56,8 +57,14 @@ void generate(const PsfArguments& arguments, const std::stop_token& stop) {
   Recipe recipe = arguments.recipe.recipe();
   recipe.psfs.clear();
   const std::string& like = arguments.files.input;
-  const StackInfo stack = like.empty() ? noStack(recipe) : openStack(textToPath(like))->info();
-  saveAndReport(generatePsfs(recipe, stack, stop), recipe, arguments, console);
+  const StackInfo stack =
+      like.empty() ? noStack(recipe) : openStack(textToPath(like), recipe.reading)->info();
+  for (const Note& note : stack.notes) {
+    if (note.warning) {
+      console.note(note);
+    }
+  }
+  saveAndReport(generatePsfs(recipe, stack, stop), recipe, arguments, console, stop);
 }
 
 void extract(const PsfArguments& arguments, const std::stop_token& stop) {
@@ -65,7 +72,7 @@ void extract(const PsfArguments& arguments, const std::stop_token& stop) {
   Recipe recipe = arguments.recipe.recipe();
   recipe.psfs = {textToPath(arguments.files.input)};
   recipe.psfModel.fromBeads = true;
-  const std::unique_ptr<Source> source = openStack(recipe.psfs.front());
+  const std::unique_ptr<Source> source = openStack(recipe.psfs.front(), recipe.reading);
   const StackInfo& info = source->info();
   for (const Note& note : info.notes) {
     console.note(note);
@@ -86,7 +93,7 @@ void extract(const PsfArguments& arguments, const std::stop_token& stop) {
                               error.what()));
     }
   }
-  saveAndReport(psfs, recipe, arguments, console);
+  saveAndReport(psfs, recipe, arguments, console, stop);
 }
 
 void saveTransferFunctions(const PreparedPsfs& psfs, const FileArguments& files) {
@@ -150,6 +157,7 @@ void addGenerate(CLI::App& psf, const std::stop_token& stop) {
   addRecipeFileOption(*command, arguments->recipe);
   addSizeOption(*command, *arguments);
   addFieldOptions(*command, arguments->recipe, opticsFields(), "Optics");
+  addFieldOptions(*command, arguments->recipe, fileFields(), "Files");
   command->footer(
       "Examples:\n"
       "  limpid psf generate --model widefield --na 1.4 --immersion-index oil --emission 520 \\\n"
@@ -163,6 +171,7 @@ void addExtract(CLI::App& psf, const std::stop_token& stop) {
   addFileOptions(*command, arguments->files);
   addFieldOptions(*command, arguments->recipe, fieldsWithKeys({kBeadDiameter.name}), "PSF");
   addSizeOption(*command, *arguments);
+  addFieldOptions(*command, arguments->recipe, fileFields(), "Files");
   command->footer("Example:\n  limpid psf extract beads.tif --bead-diameter 0.1 -o psf.tif");
 }
 

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <set>
 #include <utility>
 
 #include "core/io/file_names.h"
+#include "core/io/layout.h"
 #include "core/io/units.h"
 
 namespace limpid {
@@ -68,6 +70,39 @@ Slot slotOf(std::vector<std::string> values) {
   return {std::move(values), distinct.size(), numeric};
 }
 
+/// The "2." of exp2.1 to exp2.12, where the dot is no decimal point; else nothing. Numbers such as
+/// 2.25, 2.5 and 2.75 show by their even steps that they are decimals.
+std::string stemOfCounter(const Slot& slot) {
+  const std::string& first = slot.values.front();
+  const std::size_t dot = first.find('.');
+  if (!slot.numeric || dot == std::string::npos) {
+    return "";
+  }
+  std::string stem = first.substr(0, dot + 1);
+  std::set<std::size_t> lengths;
+  std::set<double> decimals;
+  for (const std::string& value : slot.values) {
+    if (!value.starts_with(stem)) {
+      return "";
+    }
+    lengths.insert(value.size());
+    decimals.insert(toNumber(value).value_or(0));
+  }
+  const bool even =
+      decimals.size() > 2 && evenStep(std::vector<double>(decimals.begin(), decimals.end()));
+  return lengths.size() > 1 && !even ? stem : "";
+}
+
+void addSlots(std::vector<std::string> values, std::vector<Slot>& slots) {
+  if (const std::string stem = stemOfCounter(slotOf(values)); !stem.empty()) {
+    slots.push_back(slotOf(std::vector<std::string>(values.size(), stem)));
+    for (std::string& value : values) {
+      value.erase(0, stem.size());
+    }
+  }
+  slots.push_back(slotOf(std::move(values)));
+}
+
 /// A word is taken apart only if it has numbers and letters in the same places in every name.
 std::vector<Slot> slotsOf(const std::vector<std::string>& names) {
   std::vector<std::vector<Word>> all(names.size());
@@ -85,14 +120,16 @@ std::vector<Slot> slotsOf(const std::vector<std::string>& names) {
         parts[alike ? token : 0][name] += all[name][index][token];
       }
     }
-    std::ranges::transform(parts, std::back_inserter(slots), slotOf);
+    for (std::vector<std::string>& part : parts) {
+      addSlots(std::move(part), slots);
+    }
   }
   return slots;
 }
 
 char fieldLabelled(const std::string& label, bool filesAreStacks) {
   static const std::map<char, std::set<std::string>> kLabels{
-      {'t', {"t", "tp", "tm", "time", "timepoint", "frame"}},
+      {'t', {"t", "tp", "tm", "time", "timepoint", "frame", "sk"}},
       {'z', {"z", "slice", "plane", "zslice", "zstep"}},
       {'c', {"c", "ch", "chn", "chan", "channel", "w", "wave", "wavelength"}},
       {'s', {"s", "series", "pos", "position", "site", "xy", "tile", "well", "fov"}}};
@@ -114,6 +151,19 @@ void readLabels(std::vector<Slot>& slots, bool filesAreStacks) {
     }
     if (slot->distinct > 1 || !isSeparator(text.front())) {
       label = slot->distinct == 1 ? text : "";
+    }
+  }
+}
+
+/// In r01c02, the numbers are a well's row and column.
+void readWells(std::vector<Slot>& slots) {
+  const auto labels = [&](std::size_t at, std::string_view label) {
+    return slots[at].distinct == 1 && toLowerCase(slots[at].values.front()) == label &&
+           slots[at + 1].numeric;
+  };
+  for (std::size_t at = 0; at + 3 < slots.size(); ++at) {
+    if (labels(at, "r") && labels(at + 2, "c")) {
+      slots[at + 1].field = slots[at + 3].field = 's';
     }
   }
 }
@@ -157,15 +207,24 @@ bool assignUnlabelled(std::vector<Slot>& slots, std::string taken) {
   return doubtful;
 }
 
+bool sharesAField(const std::vector<Slot>& slots) {
+  std::set<char> fields;
+  return std::ranges::any_of(
+      slots, [&](const Slot& slot) { return slot.needed && !fields.insert(slot.field).second; });
+}
+
+std::string literalPattern(std::string text) {
+  std::ranges::replace_if(text, [](char letter) { return letter == '*' || letter == '{'; }, '?');
+  return text;
+}
+
 std::string patternOf(const std::vector<Slot>& slots) {
   std::string pattern;
   for (const Slot& slot : slots) {
     if (slot.needed) {
       pattern += {'{', slot.field, '}'};
     } else if (slot.distinct == 1) {
-      std::ranges::replace_copy_if(
-          slot.values.front(), std::back_inserter(pattern),
-          [](char letter) { return letter == '*' || letter == '{'; }, '?');
+      pattern += literalPattern(slot.values.front());
     } else if (!pattern.ends_with('*') && !pattern.ends_with("{c}")) {
       pattern += '*';
     }
@@ -173,10 +232,68 @@ std::string patternOf(const std::vector<Slot>& slots) {
   return pattern;
 }
 
+const std::string& textOfField(const NameFields& fields, char letter) {
+  return fields[kFieldLetters.find(letter)];
+}
+
+std::optional<std::string> microManagerPattern(const std::vector<std::string>& names) {
+  constexpr std::string_view kPattern = "img_{t}_{c}_{z}.tif";
+  constexpr std::size_t kTimeDigits = 9;
+  for (const std::string& name : names) {
+    const std::optional<NameFields> fields = matchName(kPattern, name);
+    if (!fields || textOfField(*fields, 't').size() != kTimeDigits) {
+      return std::nullopt;
+    }
+  }
+  return std::string(kPattern);
+}
+
+/// Each channel is a number that always has the same name after it, and a position is a number.
+bool fitsMetaMorph(const std::string& pattern, const std::vector<std::string>& names) {
+  std::map<std::string, std::string> channels;
+  return std::ranges::all_of(names, [&](const std::string& name) {
+    const std::optional<NameFields> fields = matchName(pattern, name);
+    if (!fields) {
+      return false;
+    }
+    const std::string& channel = textOfField(*fields, 'c');
+    const std::string& position = textOfField(*fields, 's');
+    const std::string number = channel.substr(0, numberLength(channel));
+    return !number.empty() && numberLength(position) == position.size() &&
+           channels.try_emplace(number, channel).first->second == channel;
+  });
+}
+
+std::optional<std::string> metaMorphPattern(const std::vector<std::string>& names) {
+  const std::string& first = names.front();
+  const std::size_t wave = first.rfind("_w");
+  const std::size_t extension = first.rfind('.');
+  if (wave == std::string::npos || extension == std::string::npos) {
+    return std::nullopt;
+  }
+  for (const char* fields : {"_w{c}_s{s}_t{t}", "_w{c}_t{t}", "_w{c}_s{s}", "_w{c}"}) {
+    std::string pattern =
+        literalPattern(first.substr(0, wave)) + fields + literalPattern(first.substr(extension));
+    if (fitsMetaMorph(pattern, names)) {
+      return pattern;
+    }
+  }
+  return std::nullopt;
+}
+
+/// These programs put a channel's name, which may have any words and numbers, in the file's.
+std::optional<std::string> knownPattern(const std::vector<std::string>& names) {
+  const std::optional<std::string> pattern = microManagerPattern(names);
+  return pattern ? pattern : metaMorphPattern(names);
+}
+
 }  // namespace
 
 // Channels that go by name have skeletons of their own, each about as common as the others.
 std::vector<std::string> mostAlike(const std::vector<std::string>& names) {
+  if (knownPattern(names)) {
+    return names;
+  }
   std::map<std::string, std::size_t> counts;
   std::size_t most = 0;
   for (const std::string& name : names) {
@@ -193,12 +310,16 @@ std::vector<std::string> mostAlike(const std::vector<std::string>& names) {
 }
 
 GuessedPattern guessPattern(const std::vector<std::string>& names, std::string_view axesInFiles) {
+  if (const std::optional<std::string> known = knownPattern(names)) {
+    return {*known};
+  }
   const std::string taken = toLowerCase(axesInFiles);
   std::vector<Slot> slots = slotsOf(names);
   readLabels(slots, taken.find('z') != std::string::npos);
+  readWells(slots);
   findNeeded(slots, names.size());
   const bool doubtful = assignUnlabelled(slots, taken);
-  return {patternOf(slots), doubtful};
+  return {patternOf(slots), doubtful || sharesAField(slots)};
 }
 
 }  // namespace limpid

@@ -12,7 +12,8 @@ std::vector<std::string> mostAlike(const std::vector<std::string>& names);
 
 struct GuessedPattern {
   std::string pattern;
-  bool doubtful = false;  ///< Something but Z was assigned without a label such as "t" or "ch".
+  /// Something but Z was assigned without a label such as "t" or "ch", or a field occurs twice.
+  bool doubtful = false;
 };
 
 /// `names` come from mostAlike(). `axesInFiles` has those of "TZC" that each file holds already.

@@ -79,6 +79,11 @@ ChannelInfo readChannel(pugi::xml_node node) {
   if (const auto known = std::ranges::find(kOmeModes, mode); known != kOmeModes.end()) {
     channel.modality = static_cast<Modality>(known - kOmeModes.begin());
   }
+  // A light sheet is imaged by its emission, however it is excited.
+  if (std::string_view(node.attribute("IlluminationType").value()) == "NonLinear" &&
+      channel.modality != Modality::LightSheet) {
+    channel.modality = Modality::TwoPhoton;
+  }
   return channel;
 }
 

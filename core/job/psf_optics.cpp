@@ -41,6 +41,8 @@ class Finder {
     if (optics_.coverslip != optics_.designCoverslip) {
       take(kCoverslipIndex, {}, optics_.coverslipIndex);
     }
+    checkForTwoPhotons();
+    noteUnused();
     return std::move(found_);
   }
 
@@ -90,6 +92,40 @@ class Finder {
     }
     if (optics_.modality == Modality::LightSheet) {
       take(kSheetThickness, {});
+    }
+  }
+
+  void checkForTwoPhotons() {
+    if (optics_.modality == Modality::TwoPhoton || optics_.modality == Modality::LightSheet) {
+      return;
+    }
+    const double excitation =
+        hasPinhole(optics_.modality) ? optics_.excitation : stated_.excitation.value_or(0);
+    if (optics_.emission > 0 && excitation > optics_.emission) {
+      conflict(fmt::format(
+          "The {} is longer than the {}, which does not fit the {} model. Choose the two-photon "
+          "model, or correct the wavelengths.",
+          phrase(kExcitation, excitation), phrase(kEmission, optics_.emission),
+          kModel.nameOf(optics_.modality)));
+    }
+  }
+
+  /// No warning, and no check of a list's length: the window keeps values when the model changes.
+  void noteUnused() {
+    std::vector<std::string> phrases;
+    for (const Quantity* quantity : kQuantities) {
+      const ChannelValues& values = recipe_.psfModel.*quantity->given;
+      const std::int64_t index = values.size() == 1 ? 0 : channel_;
+      const Value given = index < std::ssize(values) ? values[index] : std::nullopt;
+      if (given && !found_.origins.contains(quantity)) {
+        phrases.push_back(phrase(*quantity, *given));
+      }
+    }
+    if (!phrases.empty()) {
+      found_.conflicts.push_back(
+          {Note::Topic::Psf,
+           fmt::format("Optics given, but not used by this {} model: {}.",
+                       kModel.nameOf(optics_.modality), fmt::join(phrases, ", "))});
     }
   }
 

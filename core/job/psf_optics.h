@@ -20,7 +20,7 @@ struct FoundOptics {
   Origin modality = Origin::Assumed;
   /// Only for the quantities that this kind of microscope depends on.
   std::map<const parameters::Quantity*, Origin> origins;
-  std::vector<Note> conflicts;  ///< With what the file states.
+  std::vector<Note> conflicts;  ///< With what the file states, or with the model.
 
   bool operator==(const FoundOptics&) const = default;
 };

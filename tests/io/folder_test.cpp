@@ -127,6 +127,39 @@ class FolderTest : public QObject {
     QVERIFY(!source->info().notes.front().warning);
   }
 
+  void microManagerChannelsMayBeNumbers() {
+    write(namesOf({2, 3, 1}, [](Index3 at) {
+      return fmt::format("img_000000000_{}_{:03}.tif", 488 + 73 * at.x, at.y);
+    }));
+    QCOMPARE(shapeOf(open()->info()), "1 2 3 3 4");
+    QCOMPARE(valuesOf(*open()), countTo(6));
+    QCOMPARE(guessPattern({"img_000000000_GFP_000.tif", "img_000000001_GFP_000.tif"}, "").pattern,
+             "img_{t}_{c}_{z}.tif");
+  }
+
+  void metaMorphChannelsMayHaveSeveralWords() {
+    write({"e_w1DAPI_s1_t1.TIF", "e_w2GFP 488_s1_t1.TIF", "e_w1DAPI_s1_t2.TIF",
+           "e_w2GFP 488_s1_t2.TIF"});
+    QCOMPARE(shapeOf(open()->info()), "2 2 1 3 4");
+    QCOMPARE(valuesOf(*open()), countTo(4));
+    QCOMPARE(guessPattern({"e_w1_z1.tif", "e_w1_z2.tif"}, "").pattern, "e_w1_z{z}.tif");
+  }
+
+  void wellsAreSeries() {
+    write(namesOf({2, 3, 2}, [](Index3 at) {
+      return fmt::format("r01c{:02}f01p{:02}-ch{}sk1fk1fl1.tiff", at.z + 1, at.y + 1, at.x + 1);
+    }));
+    QCOMPARE(shapeOf(open()->info()), "1 2 3 3 4");
+    QCOMPARE(valuesOf(*open({.series = 2})).front(), 6);
+    QVERIFY(guessPattern({"c1_ch1.tif", "c1_ch2.tif", "c2_ch1.tif", "c2_ch2.tif"}, "").doubtful);
+  }
+
+  void aDotBeforeACounterIsNoDecimalPoint() {
+    write(namesOf({1, 12, 1}, [](Index3 at) { return fmt::format("exp2.{}.tif", at.y + 1); }));
+    QCOMPARE(valuesOf(*open()), countTo(12));
+    QCOMPARE(guessPattern({"z2.25.tif", "z2.5.tif", "z2.75.tif"}, "").pattern, "z{z}.tif");
+  }
+
   void positionsAreSeries() {
     write({"a_s2_z1.tif", "a_s2_z2.tif", "a_s10_z1.tif", "a_s10_z2.tif", "a_s10_z3.tif"});
     VERIFY_CONTAINS(notesOf(open()->info()), "warning: The file describes 2 images");

@@ -90,6 +90,18 @@ class FormatsTest : public QObject {
     QVERIFY(open({.description = xml}, {.axes = "Z"})->info().channelInfo.empty());
   }
 
+  void omeNonLinearIlluminationIsTwoPhoton() {
+    const std::string xml = omeXml("a", R"(
+        <Image><Pixels DimensionOrder="XYZCT" SizeX="37" SizeY="21" SizeZ="1" SizeC="3" SizeT="1">
+          <Channel AcquisitionMode="LaserScanningConfocalMicroscopy" IlluminationType="NonLinear"/>
+          <Channel AcquisitionMode="SPIM" IlluminationType="NonLinear"/>
+          <Channel IlluminationType="Epifluorescence"/></Pixels></Image>)");
+    const StackInfo info = open({.description = xml})->info();
+    QVERIFY(info.channel(0).modality == Modality::TwoPhoton);
+    QVERIFY(info.channel(1).modality == Modality::LightSheet);
+    QVERIFY(!info.channel(2).modality);
+  }
+
   void omeUnitsAreCaseSensitive() {
     const auto sizeIn = [&](std::string_view unit) {
       const auto attributes =

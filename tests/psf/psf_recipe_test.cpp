@@ -116,6 +116,11 @@ class PsfRecipeTest : public QObject {
     QVERIFY(warnsOf(*firstPsf({{"model", "confocal"}}), "excitation 432 nm, pinhole 1 AU"));
     QVERIFY(warnsOf(*firstPsf({{"sample-index", "1.466"}}), "depth 1.1 um"));
     QVERIFY(warnsOf(*firstPsf({{"depth", "5"}}), "no effect"));
+    QVERIFY(warnsOf(*firstPsf({{"model", "confocal"}, {"excitation", "920"}}),
+                    "excitation 920 nm is longer than the emission 460 nm"));
+    const auto unused = firstPsf({{"sheet-thickness", "2"}});
+    QVERIFY(!warns(*unused));
+    QVERIFY(mentions(*unused, "not used by this widefield model: sheet thickness 2 um."));
     StackInfo unnamed = describedStack();
     unnamed.channelInfo[0].modality.reset();
     QVERIFY(warnsOf(*firstPsf({}, unnamed), "model widefield"));
@@ -180,6 +185,19 @@ class PsfRecipeTest : public QObject {
                               readChannel(folder_ / "two-steps.tif")),
                 1e-4);
     QCOMPARE(limpid("psf extract beads.tif -o beads.tif --overwrite"), 1);
+    QCOMPARE_NE(limpid("psf extract beads.tif --axes Z5,C -o other.tif"), 0);
+    VERIFY_CONTAINS(messages_, "do not fit its 17 planes");
+  }
+
+  void warningsFromReadingArePassedOn() {
+    std::filesystem::create_directory(folder_ / "planes");
+    for (const char* name : {"z1.tif", "z2.tif", "z4.tif"}) {
+      writeVolume(folder_ / "planes" / name, gaussianPsf({9, 9, 1}, {1.5, 1.5, 1.5}));
+    }
+    QCOMPARE(limpid("psf generate --like planes --names z{t}.tif -o like.tif --na 0.3 "
+                    "--immersion-index air --emission 500 --voxel-size 0.2,0.2,6"),
+             0);
+    VERIFY_CONTAINS(messages_, "The numbers for time are not evenly spaced");
   }
 };
 
