@@ -50,6 +50,22 @@ PreparedPsf fromImage(const Volume& image, const Recipe& recipe, const StackInfo
   return prepared;
 }
 
+/// The remedies in a reader's warnings name flags, and those apply to the stack alone.
+PreparedPsf withReadingWarnings(PreparedPsf psf, const std::filesystem::path& path,
+                                const StackInfo& file) {
+  for (const Note& note : file.notes) {
+    if (note.warning) {
+      const std::string_view remedy =
+          note.text.find("(--") == std::string::npos
+              ? ""
+              : " That flag applies to the stack; to mend a PSF file, give it to limpid convert.";
+      psf.notes.push_back(
+          {Note::Topic::Psf, fmt::format("{}: {}{}", quotePath(path), note.text, remedy), true});
+    }
+  }
+  return psf;
+}
+
 void checkVolumeCount(const std::filesystem::path& path, const StackInfo& file, bool alone,
                       const StackInfo& stack) {
   if (file.timePoints > 1 || (file.channels > 1 && (!alone || file.channels != stack.channels))) {
@@ -127,9 +143,10 @@ PreparedPsfs readPsfs(const Recipe& recipe, const StackInfo& stack, const std::s
     for (std::int64_t channel = 0; channel < file->info().channels; ++channel) {
       Volume image = readVolume(*file, {.channel = channel}, wholeBox(file->info().extent), stop);
       try {
-        psfs.push_back(std::make_shared<PreparedPsf>(
+        psfs.push_back(std::make_shared<PreparedPsf>(withReadingWarnings(
             recipe.psfModel.fromBeads ? fromBeads(std::move(image), recipe, stack, stop)
-                                      : fromImage(image, recipe, stack)));
+                                      : fromImage(image, recipe, stack),
+            path, file->info())));
       } catch (const Error& error) {
         throw Error(fmt::format("{}: {}", quotePath(path), error.what()));
       }

@@ -198,6 +198,8 @@ class PsfRecipeTest : public QObject {
                     "--immersion-index air --emission 500 --voxel-size 0.2,0.2,6"),
              0);
     VERIFY_CONTAINS(messages_, "The numbers for time are not evenly spaced");
+    QCOMPARE(limpid("psf inspect planes --psf-as-is"), 0);
+    VERIFY_CONTAINS(messages_, "planes\": The numbers for Z are not evenly spaced");
   }
 };
 
