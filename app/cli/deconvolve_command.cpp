@@ -3,6 +3,7 @@
 #include "app/cli/options.h"
 #include "app/cli/output_file.h"
 #include "app/cli/quality_options.h"
+#include "core/base/errors.h"
 #include "core/base/text.h"
 #include "core/job/devices.h"
 #include "core/job/psf_geometry.h"
@@ -41,6 +42,14 @@ void deconvolve(const DeconvolveArguments& arguments, std::stop_token stop) {
               .gain = quality.gain,
               .seed = quality.seed};
   validate(quality, given.flags, study.recipe);
+  const auto isGiven = [&](const parameters::Parameter& parameter) {
+    return std::ranges::count(arguments.recipe.flags, parameter.name, &GivenFlag::name) > 0;
+  };
+  if (study.recipe.method != Method::Deconvolve && isGiven(parameters::kPsf) &&
+      !isGiven(parameters::kMethod)) {
+    throw UsageError(
+        "A PSF is given, but the recipe does not deconvolve. Add --method deconvolve.");
+  }
   ReportSubject subject{.stack = textToPath(files.input)};
   study.source = openStack(subject.stack, study.recipe.reading);
 

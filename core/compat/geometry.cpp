@@ -92,7 +92,8 @@ Volume rotate(const Processor& processor, const Volume& stack, const Settings& s
   // The factors that cancel decide, in floats, which way a whole number of planes is rounded.
   const float width = input.x * cosine + input.z * sine * sine / (std::abs(sine) * stretch);
   const float depth = input.z * cosine / (cosine * stretch);
-  if (!(width >= 1 && depth >= 1) || input.z == 1) {
+  const bool holdsVoxels = width >= 1 && depth >= 1;  // False for NaN.
+  if (!holdsVoxels || input.z == 1) {
     throw Error(fmt::format(
         "Rotating {} voxels by {} degrees leaves nothing. Give a --rotate between -90 and 90, and "
         "check --dzdata.",

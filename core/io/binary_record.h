@@ -29,7 +29,7 @@ class BinaryRecord {
   template <class T = std::uint32_t>
   T at(std::uint64_t offset) const {
     std::array<char, sizeof(T)> field{};
-    std::copy_n(bytes(offset, sizeof(T)).data(), sizeof(T), field.data());
+    std::copy_n(bytes(offset, sizeof(T)).begin(), sizeof(T), field.begin());
     if (bigEndian_ != (std::endian::native == std::endian::big)) {
       std::ranges::reverse(field);
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <ranges>
 #include <set>
 #include <utility>
 
@@ -195,12 +196,12 @@ bool assignUnlabelled(std::vector<Slot>& slots, std::string taken) {
   }
   bool doubtful = false;
   for (const bool numeric : {false, true}) {
-    for (auto slot = slots.rbegin(); slot != slots.rend(); ++slot) {
-      if (slot->needed && slot->field == 0 && slot->numeric == numeric) {
+    for (auto& slot : std::views::reverse(slots)) {
+      if (slot.needed && slot.field == 0 && slot.numeric == numeric) {
         const std::string_view wishes = numeric ? "ztc" : "c";
         const std::size_t free = wishes.find_first_not_of(taken);
-        taken += slot->field = free == std::string_view::npos ? 's' : wishes[free];
-        doubtful = doubtful || slot->field != 'z';
+        taken += slot.field = free == std::string_view::npos ? 's' : wishes[free];
+        doubtful = doubtful || slot.field != 'z';
       }
     }
   }

@@ -48,7 +48,7 @@ bool fitsFormat(const StackInfo& info) {
 /// The provenance comes last, when its size is known, and so the directories follow the voxels.
 /// Where that is beyond ImageJ's reach, room is kept in front for a single directory.
 TiffPlacement place(TiffKind kind, const StackInfo& info, bool compress) {
-  const TiffPlacement behind{.voxels = kPageBytes, .directoryCount = planesOf(info)};
+  TiffPlacement behind{.voxels = kPageBytes, .directoryCount = planesOf(info)};
   if (kind == TiffKind::Ome) {
     return behind;
   }

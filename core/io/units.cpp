@@ -65,7 +65,7 @@ std::optional<double> toSeconds(std::optional<double> amount, std::string_view u
 std::optional<double> toNumber(std::string_view text) {
   double value = 0;
   const char* const end = text.data() + text.size();
-  const auto [last, error] = std::from_chars(text.data(), end, value);
+  const auto [last, error] = std::from_chars(std::to_address(text.begin()), end, value);
   return error == std::errc() && last == end && std::isfinite(value) ? std::optional(value)
                                                                      : std::nullopt;
 }

@@ -4,9 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <nlohmann/json.hpp>
 
-#include "core/solve/penalty.h"
+#include "core/solve/differences.h"
 
 namespace limpid {
 namespace {
@@ -21,8 +22,9 @@ std::string countOfVoxels(std::int64_t count, Index3 extent) {
 /// Compares the penalty's stiffness in a flat area with the data's, which is about 1.
 bool outweighsData(const SolverSettings& settings) {
   double stiffness = 0;
-  for (const PNorm& term : settings.regularisers) {
-    stiffness += term.weight * std::pow(GradientPenalty::kEpsilon, term.p - 2);
+  for (const Regulariser& term : settings.regularisers) {
+    const double power = term.kind == Regulariser().kind ? term.p : 1;
+    stiffness += term.weight * std::pow(kPenaltyEpsilon, power - 2);
   }
   return stiffness > 5;
 }
@@ -33,10 +35,51 @@ bool wasDeconvolved(const StackInfo& stack) {
          !nlohmann::json::parse(stack.provenance, nullptr, false).contains("method");
 }
 
+/// The denoiser keeps the background, and every voxel as low or as missing as it is.
+std::vector<Note> describeLevelsForDenoising(const Levels& levels, Index3 extent) {
+  if (levels.nonFiniteVoxels == 0) {
+    return {};
+  }
+  return {{Topic::Stack,
+           fmt::format("Not finite: {}. They are left out of the denoising.",
+                       countOfVoxels(levels.nonFiniteVoxels, extent)),
+           true}};
+}
+
+std::vector<Note> describeSolver(const Recipe& recipe) {
+  std::vector<Note> notes;
+  if (outweighsData(recipe.solver)) {
+    notes.push_back({Topic::Solver,
+                     "The regularisers are so strong that they can flatten or break up real "
+                     "structure. Compare with a lower weight, or a higher p.",
+                     true});
+  }
+  if (recipe.solver.backProjector != BackProjector::Adjoint) {
+    notes.push_back(
+        {Topic::Solver,
+         "A Wiener back projector keeps some of the background's noise as light, and takes "
+         "no acceleration. To measure intensities, use the adjoint.",
+         true});
+    if (recipe.iterations > 5) {
+      notes.push_back(
+          {Topic::Solver, "It is made for 1 to 3 iterations; more make artefacts.", true});
+    }
+  } else if (recipe.region && recipe.solver.acceleration == Acceleration::Biggs) {
+    notes.push_back({Topic::Solver,
+                     "Biggs-Andrews takes its step from the whole volume, so a region only "
+                     "approximates the whole result.",
+                     true});
+  }
+  return notes;
+}
+
 }  // namespace
 
 std::vector<Note> describeLevels(const Levels& levels, const Recipe& recipe, std::int64_t channel,
                                  Index3 extent) {
+  if (recipe.method == Method::Denoise) {
+    return describeLevelsForDenoising(levels, extent);
+  }
   std::vector<Note> notes{
       {Topic::Background, fmt::format("Background: {:.6g} counts, {}.", levels.background,
                                       backgroundFor(recipe, channel) ? "as given" : "estimated")}};
@@ -133,17 +176,8 @@ std::vector<Note> describeRecipe(const Recipe& recipe, const StackInfo& stack) {
         {Topic::VoxelSize,
          "The voxel size is not fully stated, so regularisers take the voxels for cubes.", true});
   }
-  if (outweighsData(recipe.solver)) {
-    notes.push_back({Topic::Solver,
-                     "The regularisers are so strong that they can flatten or break up real "
-                     "structure. Compare with a lower weight, or a higher p.",
-                     true});
-  }
-  if (recipe.region && recipe.solver.acceleration == Acceleration::Biggs) {
-    notes.push_back({Topic::Solver,
-                     "Biggs-Andrews takes its step from the whole volume, so a region only "
-                     "approximates the whole result.",
-                     true});
+  if (recipe.method == Method::Deconvolve) {
+    std::ranges::copy(describeSolver(recipe), std::back_inserter(notes));
   }
   return notes;
 }

@@ -14,6 +14,8 @@ namespace {
 
 using std::numbers::pi;
 
+constexpr double kLargestAlpha = 0.05;
+
 /// A Wiener filter, O / (|O|^2 + alpha), under a window on frequencies in cycles a voxel.
 struct Filter {
   double alpha = 0;
@@ -76,7 +78,7 @@ Filter butterworth(const Volume& psf, const std::vector<Passed>& gains) {
     }
   }
   // At the limit the Wiener filter's gain is then about 1, and the window brings it to the PSF's.
-  const double alpha = std::min(gainAtLimit, 0.05);
+  const double alpha = std::min(gainAtLimit, kLargestAlpha);
   const double strength = 1 / std::pow(alpha * (1 + alpha), 2) - 1;
   return {alpha, [=](Vector3 frequency) {
             return 1 / std::sqrt(1 + strength * std::pow(squaredShareOfLimit(frequency), kOrder));
@@ -129,10 +131,11 @@ std::vector<Vector3> hullFaces(const std::vector<Passed>& band, Index3 extent) {
   return faces;
 }
 
-/// Ruan et al. 2024.
+/// Ruan et al. 2024. Their alpha of 0.005 drives the centre of a bright bead to zero at the second
+/// iteration, and leaves a shell.
 Filter maskedWiener(const std::vector<Passed>& gains, Index3 extent) {
   constexpr double kFallsFrom = 0.8;
-  return {0.005, [faces = hullFaces(strongest(gains, 0.9), extent)](Vector3 frequency) {
+  return {kLargestAlpha, [faces = hullFaces(strongest(gains, 0.9), extent)](Vector3 frequency) {
             double radius = kFallsFrom;
             for (auto face = faces.begin(); face != faces.end() && radius < 1; ++face) {
               radius = std::max(radius, std::abs(dot(*face, frequency)));

@@ -76,8 +76,14 @@ Fact resolutionFact(const Report& report, const char* name, const ShellCurve& ra
     return fmt::format("{:.3g} {}{}", period.value_or(1 / curve.shells.back().frequency),
                        lengthUnit(report), period ? "" : ", the voxels' limit");
   };
+  // Smoothing, too, can make the halves agree on every frequency that it leaves empty.
+  const bool measured = restored.resolution() || !raw.resolution();
   return {
-      name, fmt::format("{} (raw: {})", describe(restored), describe(raw)),
+      name,
+      fmt::format(
+          "{} (raw: {})",
+          measured ? describe(restored) : "not measurable: the halves agree to the voxels' limit",
+          describe(raw)),
       "The finest period on which two independently deconvolved halves of the photons agree. "
       "Detail finer than the raw figure was inferred, not recorded: repeatable, but not proven."};
 }

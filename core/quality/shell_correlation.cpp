@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "core/quality/spectrum.h"
+#include "core/otf/spectrum.h"
 #include "core/quality/statistics.h"
 
 namespace limpid {
@@ -16,20 +16,36 @@ std::vector<double> taper(std::int64_t length) {
   std::vector<double> weights(length, 1);
   for (std::int64_t i = 0; length >= kShortestAxis && i < length; ++i) {
     const double inwards = (static_cast<double>(std::min(i, length - 1 - i)) + 0.5) / length;
-    weights[i] = std::pow(std::sin(std::numbers::pi * std::min(2 * inwards, 0.5)), 2);
+    weights[i] = std::pow(std::sin(std::numbers::pi * inwards), 2);
   }
   return weights;
 }
 
-/// Faces that ended abruptly would be a detail on which both halves agree.
+/// Holes that ended abruptly would be a detail on which both halves agree, so a line crosses each.
+void bridgeHoles(std::span<float> row) {
+  const auto finite = [](float value) { return std::isfinite(value); };
+  for (auto hole = std::ranges::find_if_not(row, finite); hole != row.end();
+       hole = std::find_if_not(hole, row.end(), finite)) {
+    const auto end = std::find_if(hole, row.end(), finite);
+    const float before = hole != row.begin() ? hole[-1] : end != row.end() ? *end : 0;
+    const float after = end != row.end() ? *end : before;
+    for (auto voxel = hole; voxel != end; ++voxel) {
+      *voxel = std::lerp(before, after, (voxel - hole + 1.0F) / (end - hole + 1.0F));
+    }
+  }
+}
+
+/// So would faces.
 Volume tapered(const Volume& volume) {
   const Index3 extent = volume.extent();
   const Triple<std::vector<double>> weights{taper(extent.x), taper(extent.y), taper(extent.z)};
   const double mean = finiteMean(volume.voxels());
   Volume faded(extent);
+  forEachIndex(extent, [&](Index3 at) { faded[at] = static_cast<float>(volume[at] - mean); });
+  forEachIndex({1, extent.y, extent.z},
+               [&](Index3 at) { bridgeHoles({&faded[at], weights.x.size()}); });
   forEachIndex(extent, [&](Index3 at) {
-    const double value = std::isfinite(volume[at]) ? volume[at] - mean : 0;
-    faded[at] = static_cast<float>(value * weights.x[at.x] * weights.y[at.y] * weights.z[at.z]);
+    faded[at] *= static_cast<float>(weights.x[at.x] * weights.y[at.y] * weights.z[at.z]);
   });
   return faded;
 }
@@ -88,8 +104,8 @@ std::optional<double> ShellCurve::resolution() const {
 
 ShellCorrelation correlateShells(const Volume& a, const Volume& b, Vector3 voxelSides) {
   const Index3 extent = a.extent();
-  const auto first = spectrumOf(tapered(a));
-  const auto second = spectrumOf(tapered(b));
+  const Spectrum first(tapered(a));
+  const Spectrum second(tapered(b));
   Shells lateral(std::min(extent.x, extent.y), std::max(voxelSides.x, voxelSides.y));
   Shells axial(extent.z, voxelSides.z);
   forEachIndex(extent, [&](Index3 at) {
@@ -99,7 +115,8 @@ ShellCorrelation correlateShells(const Volume& a, const Volume& b, Vector3 voxel
                         (static_cast<double>(extent[axis]) * voxelSides[axis]);
     }
     const double radius = std::hypot(frequency.x, frequency.y, frequency.z);
-    const std::int64_t i = linearIndex(at, extent);
+    // A real volume's negative x frequencies are the conjugates of its positive ones.
+    const Index3 i = 2 * at.x <= extent.x ? at : Index3{extent.x - at.x, -at.y, -at.z};
     if (frequency.z <= radius / 2) {
       lateral.add(radius, first[i], second[i]);
     } else if (frequency.z >= radius * std::numbers::sqrt3 / 2) {

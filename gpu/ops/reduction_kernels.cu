@@ -71,7 +71,7 @@ __global__ __launch_bounds__(kThreads, 4) void correlateKernel(const Correlation
       takesFourLanes(job.reference, job.extent.x) && takesFourLanes(other, job.extent.x);
   Moments sums;
   for (std::int64_t row = blockIdx.x / job.images * kWarps + threadIdx.y; row < rows;
-       row += gridDim.x / job.images * kWarps) {
+       row += std::int64_t{gridDim.x / job.images} * kWarps) {
     const int y = static_cast<int>(row % job.extent.y);
     const int z = static_cast<int>(row / job.extent.y);
     const float* first = job.reference.row(y, z);

@@ -229,7 +229,8 @@ class CommandLineTest : public QObject {
 
   void benchReportsEachVariantBesideACopy() {
     const auto report = QJsonDocument::fromJson(run("limpid bench --grid 32,32,8 --json").output);
-    QCOMPARE(report["iterations"].toObject().keys(), QStringList({"momentum", "pnorm", "tv"}));
+    QCOMPARE(report["iterations"].toObject().keys(),
+             QStringList({"hessian", "l1l2", "momentum", "pnorm", "tv"}));
     QCOMPARE(report["iterations"]["tv"]["grid_xyz"].toArray(), QJsonArray({32, 32, 8}));
     QCOMPARE(report["baselines"]["copy"]["copies"], 1);
   }

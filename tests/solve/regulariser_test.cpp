@@ -312,6 +312,18 @@ class RegulariserTest : public QObject {
                 1e-3);
   }
 
+  void brightBeadStaysSolid_data() { backProjectors_data(); }
+  void brightBeadStaysSolid() {
+    QFETCH(const BackProjector, kind);
+    const Volume bead = gaussianVolume({25, 25, 25}, {12, 12, 12}, {1.3, 1.1, 1.4});
+    const Volume data = makeVolume(bead.extent(), [&](Index3 at) { return 10 + 1e4 * bead[at]; });
+    const Volume result = run(inputFor(data, 10, gaussianPsf()),
+                              {.iterations = 3, .solver = {.backProjector = kind}});
+    const Index3 centre{12, 12, 12};
+    QCOMPARE(std::ranges::max(result.voxels()), result[centre]);
+    QCOMPARE_GT(result[centre], 2 * data[centre]);
+  }
+
   void backProjectorFollowsItsFormula() {
     const Volume psf = lopsidedPsf({3, 3, 2});
     const Volume data = toFloat(spottedStack({12, 10, 8}));

@@ -1,5 +1,4 @@
 #include <QCheckBox>
-#include <QClipboard>
 #include <QComboBox>
 #include <QFileDialog>
 #include <QLabel>
@@ -7,6 +6,7 @@
 #include <QPushButton>
 
 #include "core/io/contents.h"
+#include "core/job/command_line.h"
 #include "tests/support/files.h"
 #include "tests/support/stack_files.h"
 #include "tests/support/volumes.h"
@@ -84,8 +84,8 @@ class FilesTest : public QObject {
     QVERIFY(shows("Time points: 3."));
     driver_->click("open-as-read");
     QTRY_COMPARE(session.stack().timePoints, 3);
-    driver_->trigger("copy-command");
-    QVERIFY(QGuiApplication::clipboard()->text().contains("T3,Z"));
+    QVERIFY(commandLineFor(session.recipe.value(), "in", "out").find("--axes T3,Z") !=
+            std::string::npos);
 
     writeBytes(folder_ / "recipe.json", R"({"limpid": 1, "iterations": 7})");
     session.open({.recipe = folder_ / "recipe.json"});

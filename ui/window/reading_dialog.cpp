@@ -81,7 +81,8 @@ void ReadingDialog::layOut() {
   layout->addWidget(notes_);
   layout->addStretch(1);
   layout->addWidget(buttons);
-  resize(580, 400);
+  layout->setSizeConstraint(QLayout::SetFixedSize);
+  summary_->setMinimumWidth(560);
 }
 
 // Other files, or their plain pages, have other series and levels.
