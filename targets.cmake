@@ -52,6 +52,9 @@ endfunction()
 # in its unnamed namespaces must then differ from file to file.
 function(limpid_compile_together target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
+  # The linter would hold Qt's generated code against ours.
+  set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/${target}_autogen/mocs_compilation.cpp
+    PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
 
 # Without SOURCES it takes the folder's. One with compiler flags of its own is NOT_PRECOMPILED.

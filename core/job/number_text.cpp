@@ -230,7 +230,7 @@ std::vector<Row> readRows(std::string_view typed) {
         addRows(numbersOf(line), rows);
       }
     } catch (const UsageError& error) {
-      const auto number = 1 + std::count(text.data(), line.data(), '\n');
+      const auto number = 1 + std::ranges::count(text.substr(0, line.data() - text.data()), '\n');
       throw lines.size() == 1 ? error
                               : UsageError(fmt::format("Line {}: {}", number, error.what()));
     }

@@ -131,10 +131,10 @@ struct Project {
 }  // namespace step
 
 /// In the order in which they usually run.
-using Step = std::variant<step::ResidualCharge, step::Shading, step::HotPixels, step::Crop,
-                          step::Bleaching, step::Deskew, step::Transform, step::Register,
-                          step::Drift, step::AlignChannels, step::Average, step::Gaussian,
-                          step::Convolve, step::Project>;
+using Step =
+    std::variant<step::ResidualCharge, step::Shading, step::HotPixels, step::Crop, step::Bleaching,
+                 step::Deskew, step::Transform, step::Register, step::Drift, step::AlignChannels,
+                 step::Average, step::Gaussian, step::Convolve, step::Project>;
 using Steps = std::vector<Step>;
 
 }  // namespace limpid

@@ -1,6 +1,7 @@
 #include "core/job/pipeline.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "core/job/stage.h"
@@ -204,10 +205,10 @@ Volume Pipeline::withoutSolve(Frame frame, const Box& box, std::stop_token stop)
 std::int64_t Pipeline::workingBytes(const Box& box) const {
   std::int64_t most = 0;
   Box part = box;
-  for (auto link = links_.rbegin(); link != links_.rend(); ++link) {
+  for (const auto& link : std::views::reverse(links_)) {
     const std::int64_t output = voxelCount(part.extent) * sampleBytes(SampleType::Float32);
-    part = (*link)->stage.inputBox({}, part);
-    most = std::max(most, output + voxelCount(part.extent) * sampleBytes((*link)->input.type));
+    part = link->stage.inputBox({}, part);
+    most = std::max(most, output + voxelCount(part.extent) * sampleBytes(link->input.type));
   }
   return most;
 }

@@ -156,7 +156,8 @@ class Finder {
 
   void take(const Quantity& quantity, Value stated, Value assumed = {}) {
     const Value given = givenFor(quantity);
-    if (stated && !(*stated >= quantity.least && *stated <= quantity.most)) {
+    const bool plausible = stated >= quantity.least && stated <= quantity.most;
+    if (stated && !plausible) {
       conflict(fmt::format("The file's {} is not believable, and was not used.",
                            phrase(quantity, *stated)));
       stated.reset();

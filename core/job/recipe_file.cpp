@@ -43,7 +43,8 @@ std::string readSavedRecipe(const std::filesystem::path& path) {
 }  // namespace
 
 Recipe loadRecipe(const std::filesystem::path& path) {
-  const std::string text = hasStackExtension(path) ? readCarriedRecipe(path) : readSavedRecipe(path);
+  const std::string text =
+      hasStackExtension(path) ? readCarriedRecipe(path) : readSavedRecipe(path);
   try {
     Recipe recipe = recipeFromJson(text);
     for (std::filesystem::path& psf : recipe.psfs) {

@@ -27,12 +27,14 @@ namespace {
 using Form = StepSetting::Form;
 
 template <class T, class Format, class Parse>
-StepSetting make(Words words, Form form, std::string hint, StepMember<T> member, Format format,
-                 Parse parse) {
+StepSetting make(Words words, Form form, const std::string& hint, StepMember<T> member,
+                 Format format, Parse parse) {
   return {.words = words,
           .form = form,
-          .hint = std::move(hint),
-          .get = [=](Step step) -> std::string { return format(member(step)); },
+          .hint = hint,
+          .get = [=](const Step& step) -> std::string {
+            return format(member(const_cast<Step&>(step)));
+          },
           .parse = [=](Step& step, std::string_view text) { member(step) = parse(text); }};
 }
 

@@ -48,8 +48,10 @@ class Search {
     };
     int best = std::clamp<int>(start, 0, kWeights.size() - 1);
     for (const int step : {1, -1}) {
-      for (double here = errorAt(best); errorAt(best + step) < here; here = errorAt(best)) {
+      double here = errorAt(best);
+      while (errorAt(best + step) < here) {
         best += step;
+        here = errorAt(best);
       }
     }
     return best;

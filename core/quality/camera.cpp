@@ -167,7 +167,7 @@ bool grows(const Line& line, std::span<const Block> blocks) {
   const double dark = line.at(blocks.front().mean);
   const double bright = line.at(blocks.back().mean);
   const bool wideRange = blocks.back().mean - blocks.front().mean > 10 * std::sqrt(bright);
-  return line.slope > 3 * line.slopeError && !(wideRange && bright < 1.2 * dark);
+  return line.slope > 3 * line.slopeError && (!wideRange || bright >= 1.2 * dark);
 }
 
 /// Whether the line holds at every brightness.

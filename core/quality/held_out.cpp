@@ -86,7 +86,8 @@ double HeldOut::Part::error(Measure measure) {
                                      : total * (1 - kTrainingShare);
 }
 
-HeldOut::HeldOut(const Study& study, std::span<const Excerpt> excerpts) {
+HeldOut::HeldOut(const Study& study, std::span<const Excerpt> excerpts)
+    : onCpu_(study.backend->id() == "cpu") {
   for (const Excerpt& excerpt : excerpts) {
     parts_.emplace_back(study, excerpt, parts_.size(), excerpts.size());
   }
@@ -110,11 +111,16 @@ Trial HeldOut::run(const SolverSettings& settings, int limit, Ending ending, Mea
   int sinceBest = 0;
   for (int iteration = 0; iteration < limit && (sinceBest < 2 || ending == Ending::AtLimit);) {
     iteration = std::min(nextCheckpoint(iteration), limit);
-    double error = 0;
-    for (Part& part : parts_) {
-      iterateTo(iteration, part.solver, {observer.stop});
-      error += part.error(measure) / static_cast<double>(parts_.size());
-    }
+    std::vector<double> errors(parts_.size());
+    // One region leaves a GPU half idle. On the CPU it already takes every core.
+    const std::int64_t atOnce = onCpu_ ? 1 : std::ssize(parts_);
+    parallelFor(atOnce, [&](std::int64_t first) {
+      for (std::int64_t index = first; index < std::ssize(parts_); index += atOnce) {
+        iterateTo(iteration, parts_[index].solver, {observer.stop});
+        errors[index] = parts_[index].error(measure) / static_cast<double>(parts_.size());
+      }
+    });
+    const double error = std::accumulate(errors.begin(), errors.end(), 0.0);
     trial.scores.push_back({iteration, error});
     if (iteration == 1 || improves(error, trial.best.error, ++sinceBest, measure)) {
       trial.best = trial.scores.back();

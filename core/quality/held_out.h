@@ -59,6 +59,7 @@ class HeldOut {
     RegionSolver solver;
   };
 
+  bool onCpu_;
   std::deque<Part> parts_;
 };
 

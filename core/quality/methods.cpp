@@ -51,6 +51,7 @@ std::string psfSentence(const Report& report) {
 
 std::string backgroundSentence(const Report& report) {
   std::vector<std::string> values;
+  values.reserve(report.channels.size());
   for (std::int64_t index = 0; const ChannelReport& channel : report.channels) {
     values.push_back(fmt::format("{:.5g} counts{}", channel.levels.background,
                                  backgroundFor(report.recipe, index++) ? "" : " (estimated)"));

@@ -221,7 +221,7 @@ class FolderTest : public QObject {
       const std::string pattern = guessPattern(names, "").pattern;
       checkPattern(pattern);
       for (const std::string& name : names) {
-        QVERIFY2(matchName(pattern, name), (pattern + " | " + name).c_str());
+        QVERIFY2(matchName(pattern, name), name.c_str());
       }
     }
   }

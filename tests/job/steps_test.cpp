@@ -51,7 +51,7 @@ class StepsTest : public QObject {
     Recipe recipe;
     recipe.before = steps;
     const Pipeline pipeline(borrow(source), recipe, {backend_});
-    const auto input = pipeline.solverSource();
+    const auto& input = pipeline.solverSource();
     return readVolume(*input, frame, wholeBox(input->info().extent));
   }
 
@@ -214,7 +214,8 @@ class StepsTest : public QObject {
   void aRegionAcrossAFilamentMatchesTheWholeResult() {
     const Scan scan{.extent = {48, 20, 90}};
     Spots filament;
-    for (double along = -6; along < 6; along += 0.1) {
+    for (int tenths = -60; tenths <= 60; ++tenths) {
+      const double along = tenths / 10.0;
       filament.push_back({scan.middle() + Vector3{along, 0.05 * along, 0.5 * along}, kBlur, 300});
     }
     const MemoryStack stack(scan.record(filament, 100));
