@@ -33,7 +33,7 @@ void addFieldOptions(CLI::App& command, RecipeArguments& arguments, const Recipe
                      const std::string& group) {
   for (const RecipeField& field : fields) {
     for (const Flag& flag : field.flags) {
-      // Steps run in the order of their flags.
+      // Terms of several kinds keep the order in which they were typed.
       addOption(command, flag, arguments.flags)->trigger_on_parse()->group(group);
     }
   }

@@ -156,21 +156,21 @@ class Finder {
 
   void take(const Quantity& quantity, Value stated, Value assumed = {}) {
     const Value given = givenFor(quantity);
-    const bool plausible = stated >= quantity.least && stated <= quantity.most;
-    if (stated && !plausible) {
+    const double value = stated.value_or(NAN);
+    const bool believed = value >= quantity.least && value <= quantity.most;
+    if (stated && !believed) {
       conflict(fmt::format("The file's {} is not believable, and was not used.",
-                           phrase(quantity, *stated)));
-      stated.reset();
+                           phrase(quantity, value)));
     }
-    if (given && stated && std::abs(*given / *stated - 1) > 0.01) {
+    if (given && believed && std::abs(*given / value - 1) > 0.01) {
       conflict(fmt::format("The model has {}, but the file states {:.4g}{}.",
-                           phrase(quantity, *given), *stated, quantity.unit));
+                           phrase(quantity, *given), value, quantity.unit));
     }
-    optics_.*quantity.value = given.value_or(stated.value_or(assumed.value_or(0)));
-    found_.origins[&quantity] = given     ? Origin::Given
-                                : stated  ? Origin::File
-                                : assumed ? Origin::Assumed
-                                          : Origin::Missing;
+    optics_.*quantity.value = given.value_or(believed ? value : assumed.value_or(0));
+    found_.origins[&quantity] = given      ? Origin::Given
+                                : believed ? Origin::File
+                                : assumed  ? Origin::Assumed
+                                           : Origin::Missing;
   }
 
   void conflict(std::string text) {
