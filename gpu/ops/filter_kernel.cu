@@ -12,6 +12,7 @@ constexpr int kColumns = 256;
 constexpr int kHalo = 32;  ///< A kernel along x that reaches further is taken in several parts.
 constexpr int kThreads = kColumns + kHalo;
 constexpr int kTapsAtOnce = 9;
+constexpr int kFilterRegisters = 56;  ///< Leaves room for four blocks, where a GPU allows so many.
 
 /// A volume as lines along x, which are numbered along the filtered axis and across it.
 template <class Float>
@@ -68,7 +69,7 @@ __device__ __forceinline__ void slide(const FilterJob& job, const float* column,
   }
 }
 
-__global__ __launch_bounds__(kThreads, 4) void filterKernel(const FilterJob job) {
+__global__ __maxnreg__(kFilterRegisters) void filterKernel(const FilterJob job) {
   __shared__ float tile[kRun][kThreads];
   const unsigned tilesAlongX = tilesOf(job.width, kColumns);
   const unsigned runs = tilesOf(job.lines, kRun);
