@@ -25,6 +25,12 @@ Widget* controlFor(const parameters::Parameter& parameter) {
   return widget;
 }
 
+QLabel* hintFor(const QWidget& control) {
+  QLabel* hint = wrappingLabel(control.toolTip(), "muted");
+  hint->setMinimumWidth(480);  // The form would otherwise reserve the height of a narrow one.
+  return hint;
+}
+
 }  // namespace
 
 ReadingDialog::ReadingDialog(std::filesystem::path path, Reading reading, QWidget* parent)
@@ -56,7 +62,7 @@ void ReadingDialog::layOut() {
   series_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   if (std::error_code unknown; std::filesystem::is_directory(path_, unknown)) {
     form_->addRow(tr("Names"), names_);
-    form_->addRow("", wrappingLabel(names_->toolTip(), "muted"));
+    form_->addRow("", hintFor(*names_));
   } else {
     names_->setParent(this);
     names_->hide();
@@ -64,7 +70,7 @@ void ReadingDialog::layOut() {
   form_->addRow(tr("Series"), series_);
   form_->addRow(tr("Level"), level_);
   form_->addRow(tr("Axes"), axes_);
-  form_->addRow("", wrappingLabel(axes_->toolTip(), "muted"));
+  form_->addRow("", hintFor(*axes_));
   form_->addRow("", plain_);
   form_->setRowVisible(series_, false);
   form_->setRowVisible(level_, false);
