@@ -7,6 +7,7 @@
 #include "app/cli/console.h"
 #include "app/cli/options.h"
 #include "app/cli/output_file.h"
+#include "core/base/or_null.h"
 #include "core/base/text.h"
 #include "core/io/acquisition_text.h"
 #include "core/io/own_record.h"
@@ -15,10 +16,6 @@ namespace limpid::cli {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-Json orNull(std::optional<double> value) {
-  return value ? Json(*value) : Json();
-}
 
 void printInfoAsJson(const StackInfo& info, const Contents& contents) {
   const Json recipe = Json::parse(info.provenance, nullptr, false);

@@ -5,16 +5,12 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
+#include "core/base/or_null.h"
 #include "core/job/json_field.h"
 #include "core/psf/figures.h"
 
 namespace limpid::cli {
 namespace {
-
-template <class T>
-Json orNull(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
 
 Json byAxis(const std::function<Json(int)>& valueOn) {
   return {{"x", valueOn(0)}, {"y", valueOn(1)}, {"z", valueOn(2)}};

@@ -1,5 +1,6 @@
 #include "core/io/own_record.h"
 
+#include "core/base/or_null.h"
 #include "core/io/acquisition_text.h"
 #include "core/io/json_metadata.h"
 #include "core/io/metadata_text.h"
@@ -24,10 +25,7 @@ constexpr std::array<NumberKey<Objective>, 4> kObjectiveNumbers{
      {"immersion_index", &Objective::immersionIndex},
      {"sample_index", &Objective::sampleIndex}}};
 
-template <class T>
-Json orNull(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
+using limpid::orNull;
 
 Json orNull(std::string_view text) {
   return text.empty() ? Json() : Json(cleanText(text));
