@@ -15,8 +15,9 @@ Layout::Layout(std::string formatName, const InputFile& file)
     : files{DataFile(file)}, contents{.format = std::move(formatName), .files = {file.path()}} {}
 
 void Layout::doubt(std::string_view text, bool warning) {
-  doubts.push_back({.text = fmt::format("{} If that is wrong, set the axes (--axes).", text),
-                    .warning = warning});
+  doubts.push_back(
+      {.text = fmt::format("{} If that is wrong, set the axes (Read as, or --axes).", text),
+       .warning = warning});
 }
 
 void Layout::readOptional(std::string_view subject, const std::function<void()>& read) {

@@ -86,7 +86,7 @@ class PlaneList {
     if (!axes.is_object()) {
       throw BadFile(
           "a page of this Micro-Manager NDTiff does not name its axes. Read its plain pages "
-          "(--plain), and set the axes (--axes).");
+          "(--plain), and set the axes (Read as, or --axes).");
     }
     Plane plane{.page = page};
     for (const auto& [name, value] : axes.items()) {
