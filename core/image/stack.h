@@ -58,6 +58,9 @@ class Source {
 
   /// What readVolume() does. A source that computes its voxels overrides it, to do a box at once.
   virtual Volume readBox(Frame frame, const Box& box, std::stop_token stop) const;
+
+  /// Boxes that start and end at multiples of this are read without waste.
+  virtual Index3 chunk() const { return {info().extent.x, 1, 1}; }
 };
 
 /// A stack that is written by region, in any order, by one thread at a time. One that is destroyed

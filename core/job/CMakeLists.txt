@@ -5,7 +5,7 @@ limpid_optimise_lightly()
 limpid_precompile(job HEADERS <nlohmann/json.hpp> LIBRARIES nlohmann_json::nlohmann_json)
 
 limpid_add_library(job
-  PUBLIC limpid_align limpid_filter limpid_geometry limpid_io limpid_psf limpid_solve
+  PUBLIC limpid_align limpid_filter limpid_geometry limpid_io limpid_psf limpid_solve limpid_tiling
   PRIVATE limpid_cpu limpid_otf nlohmann_json::nlohmann_json)
 target_compile_definitions(limpid_job PRIVATE
   LIMPID_VERSION="${PROJECT_VERSION}"

@@ -5,13 +5,14 @@
 #include <string>
 
 #include "core/job/frame_input.h"
+#include "core/job/job_plan.h"
 #include "core/job/pipeline.h"
 
 namespace limpid {
 
 /// Where a job runs. It does not change the result, so it is no part of the recipe.
 struct Placement {
-  std::string device = "auto";  ///< As openDevice() takes it.
+  std::string device = "auto";  ///< As openDevices() takes it.
   std::optional<std::int64_t> memoryLimit;
 };
 
@@ -23,6 +24,11 @@ StackInfo resultInfo(const StackInfo& input, const Recipe& recipe);
 std::shared_ptr<const Pipeline> fitPipeline(std::shared_ptr<const Source> source,
                                             const Recipe& recipe, const Placement& placement,
                                             const Observer& observer = {});
+
+/// What runJob() would do. Throws OutOfMemory, with the reason, if it cannot fit.
+JobPlan planJob(const Source& source, const Recipe& recipe, const Placement& placement,
+                const Observer& observer = {}, PreparedPsfs psfs = {},
+                std::shared_ptr<const Pipeline> pipeline = {});
 
 /// Runs the recipe on every frame of `source`, into `sink`, and finishes that. Reading, solving and
 /// writing overlap. Throws Cancelled within an iteration of being asked to stop. `psfs` and

@@ -18,6 +18,7 @@ struct Levels {
   std::int64_t nonFiniteVoxels = 0;
   std::int64_t negativeVoxels = 0;
   std::int64_t filledVoxels = 0;  ///< Exact zeros that look like padding, not like measurements.
+  double lowest = 0;              ///< Or zero, if that is lower.
 
   /// Whether some voxels count as not measured.
   bool masked(bool skipSaturated) const {

@@ -1,0 +1,1 @@
+limpid_add_library(tiling PUBLIC limpid_solve)
