@@ -9,6 +9,8 @@ dependencies:
   - libtiff=4.7.2
   - fftw=3.3.11
   - zlib=1.3.2
+  - blosc=1.21
+  - zstd=1.5
   - libpng=1.6
   - openssl=3
   - cli11=2.7.2
@@ -29,3 +31,5 @@ dependencies:
   - clang-tools=22.1.0
   - clang-22=22.1.0
   - ruff=0.16
+  - actionlint=1.7
+  - shellcheck=0.11
