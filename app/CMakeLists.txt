@@ -1,4 +1,4 @@
 add_subdirectory(cli)
-if(LIMPID_WINDOW AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/gui/CMakeLists.txt)
+if(LIMPID_WINDOW)
   add_subdirectory(gui)
 endif()

@@ -1,13 +1,17 @@
-# `cmake --install` gives the layout that the programs expect. They go on using the libraries that
-# they were built with, so the result is for this machine only.
-set(programs limpid)
-if(TARGET limpid-gui)
-  list(APPEND programs limpid-gui)
-endif()
-set_target_properties(${programs} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-install(TARGETS ${programs} RUNTIME DESTINATION bin COMPONENT programs)
+# Package formats demand these. Whoever publishes packages sets them.
+set(LIMPID_MAINTAINER "Unnamed packager <packager@example.org>" CACHE STRING "Who makes the packages")
+set(LIMPID_HOMEPAGE "https://example.org/" CACHE STRING "Where the packages say they come from")
 
-if(LIMPID_CUDA)
-  set_target_properties(limpid_gpu PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-  install(TARGETS limpid_gpu LIBRARY DESTINATION lib/limpid COMPONENT cuda)
+set(CPACK_PACKAGE_NAME limpid)
+set(CPACK_PACKAGE_VENDOR ${LIMPID_MAINTAINER})
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Deconvolve 3D fluorescence microscope stacks")
+set(CPACK_OUTPUT_FILE_PREFIX ${PROJECT_SOURCE_DIR}/dist)
+
+install(FILES ../README.md DESTINATION share/doc/limpid COMPONENT manual)
+install(DIRECTORY ../docs DESTINATION share/doc/limpid COMPONENT manual)
+
+if(WIN32)
+  add_subdirectory(windows)
+else()
+  add_subdirectory(linux)
 endif()
