@@ -5,13 +5,13 @@
 #include <iostream>
 
 #include "core/base/platform.h"
+#include "core/base/text.h"
 
 namespace limpid::cli {
 namespace {
 
 std::string formatDuration(std::chrono::duration<double> duration) {
-  const double seconds = duration.count();
-  return seconds < 100 ? fmt::format("{:.1f} s", seconds) : fmt::format("{:.0f} min", seconds / 60);
+  return formatSeconds(duration.count());
 }
 
 }  // namespace

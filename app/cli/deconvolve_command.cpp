@@ -1,7 +1,6 @@
 #include "app/cli/commands.h"
 #include "app/cli/console.h"
-#include "app/cli/options.h"
-#include "app/cli/output_file.h"
+#include "app/cli/job_options.h"
 #include "app/cli/quality_options.h"
 #include "core/base/errors.h"
 #include "core/base/text.h"
@@ -15,17 +14,15 @@ namespace limpid::cli {
 namespace {
 
 struct DeconvolveArguments {
-  FileArguments files;
-  RecipeArguments recipe;
-  Placement placement;
+  JobArguments job;
   QualityArguments quality;
 };
 
 void writeReport(const Study& study, ReportSubject subject, PendingFile& file,
                  const DeconvolveArguments& arguments, std::stop_token stop) {
-  Console console(arguments.files.quiet);
+  Console console(arguments.job.files.quiet);
   console.note({.text = "Checking the result for the report."});
-  subject.result = openStack(textToPath(arguments.files.output));
+  subject.result = openStack(textToPath(arguments.job.files.output));
   const Report report = makeReport(study, subject, console.observer(stop));
   saveReport(report, file);
   for (const Note& note : findingsOf(report)) {
@@ -35,7 +32,10 @@ void writeReport(const Study& study, ReportSubject subject, PendingFile& file,
 }
 
 void deconvolve(const DeconvolveArguments& arguments, std::stop_token stop) {
-  const auto& [files, given, placement, quality] = arguments;
+  const FileArguments& files = arguments.job.files;
+  const RecipeArguments& given = arguments.job.recipe;
+  const Placement& placement = arguments.job.placement;
+  const QualityArguments& quality = arguments.quality;
   Console console(files.quiet);
   Study study{.recipe = given.recipe(),
               .memoryLimit = placement.memoryLimit,
@@ -43,23 +43,27 @@ void deconvolve(const DeconvolveArguments& arguments, std::stop_token stop) {
               .seed = quality.seed};
   validate(quality, given.flags, study.recipe);
   const auto isGiven = [&](const parameters::Parameter& parameter) {
-    return std::ranges::count(arguments.recipe.flags, parameter.name, &GivenFlag::name) > 0;
+    return std::ranges::count(given.flags, parameter.name, &GivenFlag::name) > 0;
   };
   if (study.recipe.method != Method::Deconvolve && isGiven(parameters::kPsf) &&
       !isGiven(parameters::kMethod)) {
     throw UsageError(
         "A PSF is given, but the recipe does not deconvolve. Add --method deconvolve.");
   }
-  ReportSubject subject{.stack = textToPath(files.input)};
-  study.source = openStack(subject.stack, study.recipe.reading);
+  DeviceQueue devices(placement);
+  FileJob job = openJob(files, study.recipe);
+  ReportSubject subject{.stack = job.input};
+  study.source = job.source;
+  if (arguments.job.dryRun) {
+    printPlan(job, devices, console.observer(stop));
+    return;
+  }
 
-  // Both names are claimed before any long work.
-  const auto sink = createOutput(files, resultInfo(study.source->info(), study.recipe),
-                                 filesReadBy(study.recipe), stop);
+  // Both names are checked before any long work.
+  checkFileJob(job);
   std::optional<PendingFile> reportFile;
   if (quality.report) {
-    reportFile.emplace(textToPath(*quality.report),
-                       files.overwrite ? IfExists::Replace : IfExists::Refuse);
+    reportFile.emplace(textToPath(*quality.report), files.ifExists());
   }
   if (quality.automatic || quality.report) {
     study.psfs = loadSolverPsfs(study.recipe, study.source->info(), stop);
@@ -77,7 +81,9 @@ void deconvolve(const DeconvolveArguments& arguments, std::stop_token stop) {
     console.note(note);
     subject.notes.push_back(note);
   };
-  runJob(*study.source, study.recipe, placement, *sink, observer, study.psfs);
+  job.recipe = study.recipe;
+  job.psfs = study.psfs;
+  runFileJob(job, devices, observer);
   console.finish(files.output);
   if (reportFile) {
     writeReport(study, subject, *reportFile, arguments, stop);
@@ -89,14 +95,14 @@ void deconvolve(const DeconvolveArguments& arguments, std::stop_token stop) {
 void addDeconvolveCommand(CLI::App& app, std::stop_token stop) {
   auto arguments = std::make_shared<DeconvolveArguments>();
   CLI::App& command = *app.add_subcommand("deconvolve", "Deconvolve a stack with a PSF.");
-  addFileOptions(command, arguments->files);
-  addRecipeFileOption(command, arguments->recipe);
-  addFieldOptions(command, arguments->recipe, psfFields(), "PSF");
-  addFieldOptions(command, arguments->recipe, solverFields(), "Solver");
+  addFileOptions(command, arguments->job.files);
+  addRecipeFileOption(command, arguments->job.recipe);
+  addFieldOptions(command, arguments->job.recipe, psfFields(), "PSF");
+  addFieldOptions(command, arguments->job.recipe, solverFields(), "Solver");
   addQualityOptions(command, arguments->quality);
-  addFieldOptions(command, arguments->recipe, stepFields(), "Steps");
-  addFieldOptions(command, arguments->recipe, fileFields(), "Files");
-  addPlacementOptions(command, arguments->placement);
+  addFieldOptions(command, arguments->job.recipe, stepFields(), "Steps");
+  addFieldOptions(command, arguments->job.recipe, fileFields(), "Files");
+  addRunOptions(command, arguments->job);
   command.footer(
       "The result is float32, in the input's units less the background, and carries its recipe.\n\n"
       "Examples:\n"

@@ -47,7 +47,10 @@ void addRecipeFileOption(CLI::App& command, RecipeArguments& arguments) {
 }
 
 void addDeviceOptions(CLI::App& command, std::string& device) {
-  command.add_option("--device", device, "Default: auto, which is the first GPU or else the CPU.")
+  command
+      .add_option("--device", device,
+                  "Default: auto, which is every GPU or else the CPU. Several may be listed, as in "
+                  "cuda:0,cuda:2.")
       ->type_name("auto|cpu|cuda[:N]")
       ->group("Where");
   command.add_option_function<int>("--threads", limitThreads, "Default: one for each CPU core.")
@@ -59,8 +62,9 @@ void addDeviceOptions(CLI::App& command, std::string& device) {
 void addPlacementOptions(CLI::App& command, Placement& placement) {
   addDeviceOptions(command, placement.device);
   command
-      .add_option("--memory", placement.memoryLimit,
-                  "The most that the job may use there, such as 512M or 8G.")
+      .add_option(
+          "--memory", placement.memoryLimit,
+          "The most that the job may use there, such as 512M or 8G. Larger volumes are tiled.")
       ->transform(CLI::AsSizeValue(false).description(""))
       ->type_name("SIZE")
       ->group("Where");

@@ -2,36 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "core/base/errors.h"
 #include "core/base/text.h"
-#include "core/io/contents.h"
 #include "core/job/file_fields.h"
+#include "core/job/file_job.h"
 
 namespace limpid::cli {
-namespace {
-
-namespace fs = std::filesystem;
-
-/// Any pattern may be meant of a folder, so only Limpid's results there are no part of it.
-bool isPartOf(const fs::path& file, const fs::path& stack) {
-  std::error_code absent;
-  if (stack.empty() || !fs::exists(file, absent)) {
-    return false;
-  }
-  const fs::path folder = isPattern(stack) ? fs::absolute(stack).parent_path() : stack;
-  try {
-    return fs::equivalent(file, stack, absent) ||
-           (fs::is_directory(folder, absent)
-                ? fs::equivalent(fs::weakly_canonical(fs::absolute(file)).parent_path(), folder,
-                                 absent) &&
-                      openStack(file)->info().provenance.empty()
-                : includesFile(contentsOf(*openStack(stack)), file));
-  } catch (const Error&) {
-    return fs::is_directory(folder, absent);
-  }
-}
-
-}  // namespace
 
 void addFileOptions(CLI::App& command, FileArguments& arguments) {
   command.add_option("input", arguments.input, kInputHelp)->required()->type_name("FILE");
@@ -41,7 +16,7 @@ void addFileOptions(CLI::App& command, FileArguments& arguments) {
 void addOutputOptions(CLI::App& command, FileArguments& arguments) {
   command
       .add_option("-o,--output", arguments.output,
-                  "The file to write: .tif for ImageJ, or .ome.tif.")
+                  "The file to write: .tif for ImageJ, .ome.tif or .ome.zarr.")
       ->required()
       ->type_name("FILE");
   command.add_flag("--overwrite", arguments.overwrite, "Replace the output if it exists.");
@@ -57,15 +32,8 @@ std::unique_ptr<Sink> createOutput(const FileArguments& arguments, const StackIn
                                    std::stop_token stop) {
   const std::filesystem::path output = textToPath(arguments.output);
   otherInputs.push_back(textToPath(arguments.input));
-  for (const std::filesystem::path& input : otherInputs) {
-    if (isPartOf(output, input)) {
-      throw Error(
-          fmt::format("The output {} is also an input, or part of one. Choose another name.",
-                      quotePath(output)));
-    }
-  }
-  return createStack(output, info, arguments.overwrite ? IfExists::Replace : IfExists::Refuse,
-                     arguments.writing, std::move(stop));
+  refuseInputAsOutput(output, otherInputs);
+  return createStack(output, info, arguments.ifExists(), arguments.writing, std::move(stop));
 }
 
 }  // namespace limpid::cli

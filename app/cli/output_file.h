@@ -14,10 +14,12 @@ struct FileArguments {
   bool overwrite = false;
   bool quiet = false;
   Writing writing;
+
+  IfExists ifExists() const { return overwrite ? IfExists::Replace : IfExists::Refuse; }
 };
 
 inline constexpr const char* kInputHelp =
-    "The stack: a TIFF, STK, LSM, MRC or DeltaVision file, or a folder of them.";
+    "The stack: a TIFF, STK, LSM, MRC or DeltaVision file, a folder of them, or an OME-Zarr.";
 
 /// The input, and the options of addOutputOptions().
 void addFileOptions(CLI::App& command, FileArguments& arguments);

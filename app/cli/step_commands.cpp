@@ -6,8 +6,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/console.h"
 #include "app/cli/correlate_command.h"
-#include "app/cli/options.h"
-#include "app/cli/output_file.h"
+#include "app/cli/job_options.h"
 #include "core/base/errors.h"
 #include "core/base/text.h"
 #include "core/job/step_fields.h"
@@ -107,25 +106,25 @@ const std::vector<StepCommand>& stepCommands() {
   return kCommands;
 }
 
-struct StepArguments {
-  FileArguments files;
-  RecipeArguments recipe;
-  Placement placement;
+struct StepArguments : JobArguments {
   bool json = false;
 };
 
 void run(const StepArguments& arguments, const Recipe& recipe, std::stop_token stop) {
   Console console(arguments.files.quiet);
   const Observer observer = console.observer(stop);
-  const std::shared_ptr<const Source> source =
-      openStack(textToPath(arguments.files.input), recipe.reading);
-  const auto sink =
-      createOutput(arguments.files, resultInfo(source->info(), recipe), filesReadBy(recipe), stop);
-  const auto pipeline = fitPipeline(source, recipe, arguments.placement, observer);
-  runJob(*source, recipe, arguments.placement, *sink, observer, {}, pipeline);
+  DeviceQueue devices(arguments.placement);
+  FileJob job = openJob(arguments.files, recipe);
+  if (arguments.dryRun) {
+    printPlan(job, devices, observer);
+    return;
+  }
+  checkFileJob(job);
+  job.pipeline = fitPipeline(job.source, recipe, arguments.placement, observer);
+  runFileJob(job, devices, observer);
   console.finish(arguments.files.output);
   if (arguments.json) {
-    std::cout << summariseAsJson(pipeline->measurements()) << '\n';
+    std::cout << summariseAsJson(job.pipeline->measurements()) << '\n';
   }
 }
 
@@ -157,7 +156,7 @@ CLI::App& addCommand(CLI::App& app, const std::string& name, const char* summary
   addFileOptions(command, arguments.files);
   addFieldOptions(command, arguments.recipe, fieldsWithKeys({"voxel-size", "region"}), "Stack");
   addFieldOptions(command, arguments.recipe, fileFields(), "Stack");
-  addPlacementOptions(command, arguments.placement);
+  addRunOptions(command, arguments);
   command.footer("The result is float32, and carries its recipe.\n\nExample:\n  limpid " + name +
                  ' ' + example);
   return command;

@@ -16,6 +16,12 @@ std::string formatBytes(std::int64_t bytes) {
   return fmt::format("{:.{}f} {}", amount, unit > 0 && amount < 100 ? 1 : 0, kUnits.at(unit));
 }
 
+std::string formatSeconds(double seconds) {
+  return seconds < 100    ? fmt::format("{:.1f} s", seconds)
+         : seconds < 7200 ? fmt::format("{:.0f} min", seconds / 60)
+                          : fmt::format("{:.1f} h", seconds / 3600);
+}
+
 std::string pathToText(const std::filesystem::path& path) {
   const std::u8string text = path.u8string();
   return {text.begin(), text.end()};

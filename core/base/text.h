@@ -10,6 +10,9 @@ namespace limpid {
 /// "512 MiB", "1.5 GiB".
 std::string formatBytes(std::int64_t bytes);
 
+/// "12.5 s", "14 min", "3.2 h".
+std::string formatSeconds(double seconds);
+
 /// All text in Limpid is UTF-8, whatever the system's own encoding of paths.
 std::string pathToText(const std::filesystem::path& path);
 std::filesystem::path textToPath(std::string_view text);

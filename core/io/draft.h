@@ -19,7 +19,8 @@ class Draft {
   /// stored. Several threads may write different cells at once.
   virtual std::uint32_t write(Frame frame, Index3 origin, const Volume& cell) = 0;
 
-  /// Whether the disk still holds what write() gave that checksum for.
+  /// Whether the disk still holds what write() gave that checksum for. Before finish(), each
+  /// cell must have been written through this object or found by this.
   virtual bool holds(Frame frame, const Box& cell, std::uint32_t checksum) = 0;
 
   /// Completes the stack and gives it its name. If this is cut short, it can be called again.
@@ -39,6 +40,9 @@ struct DraftSpec {
 /// Starts a draft, or goes on with the one that the same spec left in the folder. Throws Error at
 /// once if the stack could not be finished, as createStack() does.
 std::unique_ptr<Draft> openDraft(const DraftSpec& spec);
+
+/// The memory that writing one cell takes beside the cell itself.
+std::int64_t writingBytesFor(const std::filesystem::path& path, const StackInfo& info, Index3 cell);
 
 /// The most disk space that writing such a stack takes at any time. Throws UsageError if the name
 /// asks for no format.

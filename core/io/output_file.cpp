@@ -1,16 +1,34 @@
 #include "core/io/output_file.h"
 
-#include <fmt/format.h>
-
 #include <cerrno>
-#include <utility>
-
-#include "core/base/text.h"
 
 namespace limpid {
 
-OutputFile::OutputFile(const std::filesystem::path& path, IfExists ifExists)
-    : file_(path, ifExists) {
+namespace {
+
+/// Calls `use(position in the file, bytes)` for each run of `part` that is contiguous in the file.
+template <class Part>
+void forEachRun(const StackInfo& info, Frame frame, Index3 origin, Part& part, const auto& use) {
+  const Index3 extent = part.extent();
+  const bool wholeRows = extent.x == info.extent.x;
+  const bool wholePlanes = wholeRows && extent.y == info.extent.y;
+  const std::int64_t rowsInRun = wholePlanes && info.channels == 1 ? extent.y * extent.z
+                                 : wholeRows                       ? extent.y
+                                                                   : 1;
+  const std::int64_t rowBytes = extent.x * sampleBytes(info.type);
+  for (std::int64_t row = 0; row < extent.y * extent.z; row += rowsInRun) {
+    Index3 at = origin + Index3{0, row % extent.y, row / extent.y};
+    at.z = (frame.time * info.extent.z + at.z) * info.channels + frame.channel;
+    use(linearIndex(at, info.extent) * sampleBytes(info.type),
+        part.bytes().subspan(row * rowBytes, rowsInRun * rowBytes));
+  }
+}
+
+}  // namespace
+
+OutputFile::OutputFile(const std::filesystem::path& path, IfExists ifExists,
+                       const std::filesystem::path& kept)
+    : path_(path), file_(path, ifExists, kept) {
   stream_.rdbuf()->pubsetbuf(nullptr, 0);
   // Opened without truncating, after which ext4 would flush the whole file on closing.
   stream_.open(file_.temporaryPath(), std::ios::in | std::ios::out | std::ios::binary);
@@ -18,13 +36,8 @@ OutputFile::OutputFile(const std::filesystem::path& path, IfExists ifExists)
 }
 
 void OutputFile::requireRoom(std::int64_t bytes) const {
-  std::error_code unknown;
-  const auto space = std::filesystem::space(file_.temporaryPath(), unknown);
-  // Some network disks report no capacity at all.
-  if (!unknown && space.capacity > 0 && std::cmp_less(space.available, bytes)) {
-    throw error(
-        fmt::format("it needs {}, and the disk has {} free. Make room, or choose another disk.",
-                    formatBytes(bytes), formatBytes(space.available)));
+  if (std::filesystem::is_empty(file_.temporaryPath())) {
+    requireDiskRoom(path_, bytes);
   }
 }
 
@@ -40,19 +53,22 @@ void OutputFile::read(std::int64_t offset, std::span<std::byte> bytes) {
 
 void OutputFile::writeRegion(std::int64_t offset, const StackInfo& info, Frame frame, Index3 origin,
                              const Volume& part) {
-  const Index3 extent = part.extent();
-  const bool wholeRows = extent.x == info.extent.x;
-  const bool wholePlanes = wholeRows && extent.y == info.extent.y;
-  const std::int64_t rowsInRun = wholePlanes && info.channels == 1 ? extent.y * extent.z
-                                 : wholeRows                       ? extent.y
-                                                                   : 1;
-  const std::int64_t rowBytes = extent.x * sampleBytes(info.type);
-  for (std::int64_t row = 0; row < extent.y * extent.z; row += rowsInRun) {
-    Index3 at = origin + Index3{0, row % extent.y, row / extent.y};
-    at.z = (frame.time * info.extent.z + at.z) * info.channels + frame.channel;
-    write(offset + linearIndex(at, info.extent) * sampleBytes(info.type),
-          part.bytes().subspan(row * rowBytes, rowsInRun * rowBytes));
-  }
+  forEachRun(info, frame, origin, part,
+             [&](std::int64_t at, std::span<const std::byte> run) { write(offset + at, run); });
+}
+
+bool OutputFile::readRegion(std::int64_t offset, const StackInfo& info, Frame frame, Index3 origin,
+                            Volume& part) {
+  forEachRun(info, frame, origin, part, [&](std::int64_t at, std::span<std::byte> run) {
+    stream_.seekg(offset + at).read(reinterpret_cast<char*>(run.data()), std::ssize(run));
+  });
+  const bool filled = stream_.good();
+  stream_.clear();
+  return filled;
+}
+
+void OutputFile::truncate(std::int64_t bytes) {
+  std::filesystem::resize_file(file_.temporaryPath(), bytes);
 }
 
 void OutputFile::commit() {

@@ -10,8 +10,11 @@ namespace limpid {
 /// A pending file that is written and read at any offset. Throws Error, naming it as the user does.
 class OutputFile {
  public:
-  OutputFile(const std::filesystem::path& path, IfExists ifExists);
+  OutputFile(const std::filesystem::path& path, IfExists ifExists,
+             const std::filesystem::path& kept = {});
 
+  /// For a file that will grow to `bytes`. What a kept one holds already cannot be told, since it
+  /// has holes, so only a new one is checked.
   void requireRoom(std::int64_t bytes) const;
   void write(std::int64_t offset, std::span<const std::byte> bytes);
   void read(std::int64_t offset, std::span<std::byte> bytes);
@@ -20,12 +23,19 @@ class OutputFile {
   void writeRegion(std::int64_t offset, const StackInfo& info, Frame frame, Index3 origin,
                    const Volume& part);
 
+  /// False if the file ends before `part` is filled.
+  bool readRegion(std::int64_t offset, const StackInfo& info, Frame frame, Index3 origin,
+                  Volume& part);
+
+  void truncate(std::int64_t bytes);
+
   void commit();
   Error error(std::string_view cause) const { return file_.writeError(cause); }
 
  private:
   void checkStream() const;
 
+  std::filesystem::path path_;
   PendingFile file_;
   std::fstream stream_;
 };

@@ -13,29 +13,46 @@ namespace limpid {
 
 namespace fs = std::filesystem;
 
-PendingFile::PendingFile(fs::path path, IfExists ifExists)
-    : path_(std::move(path)), ifExists_(ifExists) {
+namespace {
+
+Error cannotWrite(const fs::path& path, std::string_view cause) {
+  return Error(fmt::format("Cannot write {}: {}", quotePath(path), cause));
+}
+
+fs::path withLinksFollowed(const fs::path& path) {
   std::error_code error;
-  target_ = fs::weakly_canonical(fs::current_path() / path_, error);
+  fs::path target = fs::weakly_canonical(fs::current_path() / path, error);
   if (error) {
-    throw writeError(error.message() + '.');
+    throw cannotWrite(path, error.message() + '.');
   }
+  return target;
+}
+
+}  // namespace
+
+PendingFile::PendingFile(fs::path path, IfExists ifExists, fs::path kept)
+    : path_(std::move(path)),
+      ifExists_(ifExists),
+      target_(withLinksFollowed(path_)),
+      temporary_(std::move(kept)),
+      kept_(!temporary_.empty()) {
   checkTarget();
-  if (!fs::is_directory(target_.parent_path(), error)) {
-    throw writeError(fmt::format("the folder {} does not exist. Create it, or choose another.",
-                                 quotePath(target_.parent_path())));
+  if (!kept_) {
+    // Not made from the real name, which may be as long as a name can be, or match a batch's
+    // pattern.
+    std::random_device random;
+    temporary_ =
+        target_.parent_path() / fmt::format("limpid-{:08x}{:08x}.part", random(), random());
   }
-  // Not made from the real name, which may be as long as a name can be, or match a batch's pattern.
-  std::random_device random;
-  temporary_ = target_.parent_path() / fmt::format("limpid-{:08x}{:08x}.part", random(), random());
-  if (!std::ofstream(temporary_)) {
+  if (!std::ofstream(temporary_, std::ios::app)) {
     throw writeError(std::generic_category().message(errno) + ". Choose another folder.");
   }
 }
 
 PendingFile::~PendingFile() {
-  std::error_code ignored;
-  fs::remove(temporary_, ignored);
+  if (std::error_code ignored; !kept_) {
+    fs::remove(temporary_, ignored);
+  }
 }
 
 void PendingFile::commit() {
@@ -56,7 +73,7 @@ void PendingFile::commit() {
 }
 
 Error PendingFile::writeError(std::string_view cause) const {
-  return Error(fmt::format("Cannot write {}: {}", quotePath(path_), cause));
+  return cannotWrite(path_, cause);
 }
 
 void PendingFile::checkTarget() const {
@@ -66,11 +83,46 @@ void PendingFile::checkTarget() const {
     throw writeError(fmt::format("it is a {}. Give the name of a file.",
                                  fs::is_directory(status) ? "folder" : "device or pipe"));
   }
-  if (fs::exists(status) && ifExists_ == IfExists::Refuse) {
+  requireFreeName(path_, ifExists_);
+}
+
+void requireFreeName(const fs::path& path, IfExists ifExists) {
+  const fs::path target = withLinksFollowed(path);
+  std::error_code ignored;
+  if (fs::exists(fs::symlink_status(target, ignored)) && ifExists == IfExists::Refuse) {
     throw Error(
         fmt::format("{} already exists. Choose another name, or add --overwrite to replace it.",
-                    quotePath(path_)));
+                    quotePath(path)));
   }
+  if (!fs::is_directory(target.parent_path(), ignored)) {
+    throw cannotWrite(path,
+                      fmt::format("the folder {} does not exist. Create it, or choose another.",
+                                  quotePath(target.parent_path())));
+  }
+}
+
+void requireDiskRoom(const fs::path& path, std::int64_t bytes) {
+  std::error_code unknown;
+  const auto space = fs::space(withLinksFollowed(path).parent_path(), unknown);
+  // Some network disks report no capacity at all.
+  if (!unknown && space.capacity > 0 && std::cmp_less(space.available, bytes)) {
+    throw cannotWrite(
+        path,
+        fmt::format("it needs {}, and the disk has {} free. Make room, or choose another disk.",
+                    formatBytes(bytes), formatBytes(space.available)));
+  }
+}
+
+void writeWholeFile(const fs::path& path, std::span<const std::byte> bytes) {
+  PendingFile pending(path, IfExists::Replace);
+  std::ofstream file(pending.temporaryPath(), std::ios::binary);
+  file.write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes));
+  file.close();
+  if (!file) {
+    throw pending.writeError(std::generic_category().message(errno) +
+                             ". Make room on the disk, or choose another.");
+  }
+  pending.commit();
 }
 
 }  // namespace limpid

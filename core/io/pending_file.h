@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <span>
 #include <string_view>
 
 #include "core/base/errors.h"
@@ -15,7 +17,8 @@ class PendingFile {
  public:
   /// Creates an empty temporary file beside `path`. Throws Error if it cannot, if `path` is a
   /// folder or a device, or if it exists and may not be replaced.
-  PendingFile(std::filesystem::path path, IfExists ifExists);
+  /// `kept` names the temporary file instead; that one is not emptied, and outlives this object.
+  PendingFile(std::filesystem::path path, IfExists ifExists, std::filesystem::path kept = {});
   PendingFile(const PendingFile&) = delete;
   PendingFile& operator=(const PendingFile&) = delete;
   ~PendingFile();
@@ -35,6 +38,16 @@ class PendingFile {
   IfExists ifExists_;
   std::filesystem::path target_;  ///< `path_` with its links followed.
   std::filesystem::path temporary_;
+  bool kept_;
 };
+
+/// Throws Error unless the folder of `path` exists, and `path` is free or may be replaced.
+void requireFreeName(const std::filesystem::path& path, IfExists ifExists);
+
+/// Throws Error, naming `path`, if the disk that it would be on has less than `bytes` free.
+void requireDiskRoom(const std::filesystem::path& path, std::int64_t bytes);
+
+/// Writes a small file in one go, so that it is whole or absent. Throws Error.
+void writeWholeFile(const std::filesystem::path& path, std::span<const std::byte> bytes);
 
 }  // namespace limpid

@@ -9,12 +9,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <mutex>
 
 #include "core/base/parallel.h"
+#include "core/base/text.h"
+#include "core/io/checksum.h"
 #include "core/io/imagej_directories.h"
 #include "core/io/ome_xml.h"
 #include "core/io/output_file.h"
 #include "core/io/stack_limits.h"
+#include "core/io/units.h"
 #include "core/io/value_range.h"
 
 namespace limpid {
@@ -88,14 +92,16 @@ std::vector<std::byte> deflated(std::span<const std::byte> bytes) {
 
 class TiffSink : public Sink {
  public:
+  /// With a `folder`, its files are kept there and it goes on with any that it finds.
   TiffSink(TiffKind kind, const std::filesystem::path& path, const StackInfo& info,
-           IfExists ifExists, Writing writing, std::stop_token stop)
+           IfExists ifExists, Writing writing, std::stop_token stop,
+           const std::filesystem::path& folder = {})
       : kind_(kind),
         compress_(writing.compress),
         stop_(std::move(stop)),
         given_(info),
         stored_(info),
-        file_(path, ifExists) {
+        file_(path, ifExists, folder.empty() ? folder : folder / "stack.part") {
     stored_.type = writing.uint16 ? SampleType::UInt16 : info.type;
     if (!fitsFormat(stored_)) {
       throw file_.error(fmt::format(
@@ -110,26 +116,31 @@ class TiffSink : public Sink {
           "not compress it.");
     }
     if (compress_ || scales()) {
-      gathered_.emplace(path, ifExists);
+      gathered_.emplace(path, ifExists, folder.empty() ? folder : folder / "voxels.part");
     }
-    file_.requireRoom(placement_.voxels + voxelBytes(stored_) +
-                      (gathered_ ? voxelBytes(given_) : 0) +
-                      placement_.directoryCount * kMaxDirectoryBytes);
+    voxelFile().requireRoom(placement_.voxels + tiffDiskBytes(info, writing));
   }
 
   void write(Frame frame, Index3 origin, const Volume& part) override {
     if (part.type() != given_.type || !contains(given_, frame, {origin, part.extent()})) {
       throw std::logic_error("A region was written that does not fit the stack.");
     }
-    if (scales() && !range_.include(part)) {
-      throw file_.error(
-          "some values are infinite or not numbers, which 16-bit integers cannot hold. Keep the "
-          "stack's own type.");
-    }
-    (gathered_ ? *gathered_ : file_)
-        .writeRegion(gathered_ ? 0 : placement_.voxels, given_, frame, origin, part);
-    writtenBytes_ += std::ssize(part.bytes());
+    count(part);
+    voxelFile().writeRegion(firstVoxel(), given_, frame, origin, part);
   }
+
+  /// Counts `box` as written, if an earlier run has left it as `checksum` says.
+  bool adopt(Frame frame, const Box& box, std::uint32_t checksum) {
+    Volume part(box.extent, given_.type);
+    if (!voxelFile().readRegion(firstVoxel(), given_, frame, box.origin, part) ||
+        checksumOf(part.bytes()) != checksum) {
+      return false;
+    }
+    count(part);
+    return true;
+  }
+
+  void stopOn(std::stop_token stop) { stop_ = std::move(stop); }
 
   void finish(const std::string& provenance) override {
     if (writtenBytes_ < voxelBytes(given_)) {
@@ -142,12 +153,25 @@ class TiffSink : public Sink {
     placement_.directories = inFront ? placement_.directories : end + end % 2;
     const std::string directories = encode(inFront ? placement_.voxels : kAddressableBytes);
     const std::string header = encodeTiffHeader(placement_);
+    file_.truncate(end);  // Of what an earlier attempt to finish has left.
     file_.write(placement_.directories, std::as_bytes(std::span(directories)));
     file_.write(0, std::as_bytes(std::span(header)));
     file_.commit();
   }
 
  private:
+  OutputFile& voxelFile() { return gathered_ ? *gathered_ : file_; }
+  std::int64_t firstVoxel() const { return gathered_ ? 0 : placement_.voxels; }
+
+  void count(const Volume& part) {
+    if (scales() && !range_.include(part)) {
+      throw file_.error(
+          "some values are infinite or not numbers, which 16-bit integers cannot hold. Keep the "
+          "stack's own type.");
+    }
+    writtenBytes_ += std::ssize(part.bytes());
+  }
+
   bool scales() const { return stored_.type != given_.type; }
   bool directoriesInFront() const { return placement_.directories == kTiffHeaderBytes; }
 
@@ -219,7 +243,58 @@ class TiffSink : public Sink {
   std::optional<OutputFile> gathered_;
 };
 
+class TiffDraft : public Draft {
+ public:
+  TiffDraft(TiffKind kind, const DraftSpec& spec)
+      : sink_(kind, spec.path, spec.info, spec.ifExists, spec.writing, {}, spec.folder) {}
+
+  std::uint32_t write(Frame frame, Index3 origin, const Volume& cell) override {
+    const std::uint32_t checksum = checksumOf(cell.bytes());
+    const std::scoped_lock lock(mutex_);
+    sink_.write(frame, origin, cell);
+    return checksum;
+  }
+
+  bool holds(Frame frame, const Box& cell, std::uint32_t checksum) override {
+    return sink_.adopt(frame, cell, checksum);
+  }
+
+  void finish(const std::string& provenance, std::stop_token stop) override {
+    sink_.stopOn(std::move(stop));
+    sink_.finish(provenance);
+  }
+
+ private:
+  TiffSink sink_;
+  std::mutex mutex_;
+};
+
 }  // namespace
+
+TiffKind tiffKindOf(const std::filesystem::path& path) {
+  const auto ending = [](const std::filesystem::path& name) {
+    return toLowerCase(pathToText(name.extension()));
+  };
+  if (ending(path) != ".tif" && ending(path) != ".tiff") {
+    throw UsageError(fmt::format(
+        "Cannot write {}: end the name in .tif or .tiff for an ImageJ TIFF, in .ome.tif for an "
+        "OME-TIFF, or in .ome.zarr.",
+        quotePath(path)));
+  }
+  return ending(path.stem()) == ".ome" ? TiffKind::Ome : TiffKind::ImageJ;
+}
+
+std::unique_ptr<Draft> openTiffDraft(TiffKind kind, const DraftSpec& spec) {
+  return std::make_unique<TiffDraft>(kind, spec);
+}
+
+std::int64_t tiffDiskBytes(const StackInfo& info, Writing writing) {
+  StackInfo stored = info;
+  stored.type = writing.uint16 ? SampleType::UInt16 : info.type;
+  const bool gathers = writing.compress || stored.type != info.type;
+  return voxelBytes(stored) + (gathers ? voxelBytes(info) : 0) +
+         planesOf(info) * kMaxDirectoryBytes;
+}
 
 std::unique_ptr<Sink> createTiff(TiffKind kind, const std::filesystem::path& path,
                                  const StackInfo& info, IfExists ifExists, Writing writing,

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/base/errors.h"
 #include "core/base/platform.h"
@@ -25,10 +26,18 @@ FindGpus* loadGpuModule() {
   }
 }
 
-bool namesAGpu(std::string_view name) {
+bool namesOneGpu(std::string_view name) {
   constexpr std::string_view kPrefix = "cuda:";
-  return name == "cuda" || (name.starts_with(kPrefix) && name.size() > kPrefix.size() &&
-                            name.find_first_not_of("0123456789", kPrefix.size()) == name.npos);
+  return name.starts_with(kPrefix) && name.size() > kPrefix.size() &&
+         name.find_first_not_of("0123456789", kPrefix.size()) == name.npos;
+}
+
+std::vector<std::string> listedDevices(std::string_view names) {
+  std::vector<std::string> list;
+  for (const auto name : std::views::split(names, ',')) {
+    list.emplace_back(name.begin(), name.end());
+  }
+  return list;
 }
 
 }  // namespace
@@ -44,25 +53,47 @@ Devices findDevices() {
   return devices;
 }
 
+void checkDeviceNames(std::string_view names) {
+  const std::vector<std::string> list = listedDevices(names);
+  if (names != "auto" && names != "cuda" &&
+      (list.empty() || (std::ranges::count(list, "cpu") < std::ssize(list) &&
+                        !std::ranges::all_of(list, namesOneGpu)))) {
+    throw UsageError(fmt::format(
+        "device must be auto, cpu, cuda, cuda:N or a list such as cuda:0,cuda:2, not \"{}\".",
+        names));
+  }
+}
+
+Devices openDevices(std::string_view names) {
+  checkDeviceNames(names);
+  if (names.starts_with("cpu")) {
+    return {{listedDevices(names).size(), makeCpuBackend()}};
+  }
+  Devices found = findDevices();
+  if (!found.whyNoGpu.empty()) {
+    if (names != "auto") {
+      throw Error(fmt::format("No GPU can be used. {} The device \"cpu\" works without one.",
+                              found.whyNoGpu));
+    }
+    return found;
+  }
+  found.backends.pop_back();
+  if (names == "auto" || names == "cuda") {
+    return found;
+  }
+  Devices chosen;
+  for (const std::string& name : listedDevices(names)) {
+    const auto gpu = std::ranges::find(found.backends, name, &Backend::id);
+    if (gpu == found.backends.end()) {
+      throw Error(fmt::format("There is no {}. \"limpid devices\" lists the GPUs.", name));
+    }
+    chosen.backends.push_back(*gpu);
+  }
+  return chosen;
+}
+
 std::shared_ptr<const Backend> openDevice(std::string_view name) {
-  if (name == "cpu") {
-    return makeCpuBackend();
-  }
-  if (name != "auto" && !namesAGpu(name)) {
-    throw UsageError(fmt::format("device must be auto, cpu, cuda or cuda:N, not \"{}\".", name));
-  }
-  const Devices devices = findDevices();
-  if (name == "auto" || (name == "cuda" && devices.whyNoGpu.empty())) {
-    return devices.backends.front();
-  }
-  const auto found = std::ranges::find(devices.backends, name, &Backend::id);
-  if (found == devices.backends.end()) {
-    throw Error(devices.whyNoGpu.empty()
-                    ? fmt::format("There is no {}. \"limpid devices\" lists the GPUs.", name)
-                    : fmt::format("No GPU can be used. {} The device \"cpu\" works without one.",
-                                  devices.whyNoGpu));
-  }
-  return *found;
+  return openDevices(name).backends.front();
 }
 
 }  // namespace limpid

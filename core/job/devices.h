@@ -17,7 +17,14 @@ struct Devices {
 /// Starts the GPU driver, which can take a second.
 Devices findDevices();
 
-/// `name` is "auto", "cpu", "cuda" or "cuda:N". Only "auto" falls back to the CPU.
+/// Throws UsageError unless openDevices() would understand `names`.
+void checkDeviceNames(std::string_view names);
+
+/// `names` is "auto" or "cuda" for every GPU, "cpu", "cuda:N", or a list of the last two with
+/// commas between, which may repeat a device. Only "auto" falls back to the CPU.
+Devices openDevices(std::string_view names);
+
+/// The first of those.
 std::shared_ptr<const Backend> openDevice(std::string_view name);
 
 }  // namespace limpid

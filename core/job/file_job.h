@@ -33,6 +33,9 @@ std::filesystem::path unfinishedFolder(const std::filesystem::path& output);
 void refuseInputAsOutput(const std::filesystem::path& output,
                          const std::vector<std::filesystem::path>& inputs);
 
+/// Throws, without any long work, if the output is taken, is an input, or would not fit the disk.
+void checkFileJob(const FileJob& job);
+
 /// What running the job would do. Writes nothing, and throws what running it would throw at once.
 JobPlan planFileJob(const FileJob& job, DeviceQueue& devices, const Observer& observer = {});
 

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <vector>
 
 #include "core/image/stack.h"
+#include "core/job/frame_levels.h"
 #include "core/job/recipe.h"
 #include "core/psf/prepare.h"
 #include "core/solve/levels.h"
@@ -19,18 +19,6 @@ struct FrameInput {
   std::shared_ptr<const Volume> voxels;  ///< The whole frame.
   Levels levels;
   std::shared_ptr<const PreparedPsf> psf;
-};
-
-/// Measures the frames of one stack, on one thread at a time. All time points of a channel share
-/// one estimated background, or its drift would show as a change in the sample.
-class LevelMeter {
- public:
-  /// `voxels` are those of `frame`.
-  Levels measure(const Source& source, Frame frame, const Volume& voxels, const Recipe& recipe,
-                 std::stop_token stop);
-
- private:
-  std::map<std::int64_t, Background> estimates_;
 };
 
 /// Whether the recipe names a PSF's file, or it and the stack's file state enough for a model.

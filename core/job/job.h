@@ -30,10 +30,10 @@ JobPlan planJob(const Source& source, const Recipe& recipe, const Placement& pla
                 const Observer& observer = {}, PreparedPsfs psfs = {},
                 std::shared_ptr<const Pipeline> pipeline = {});
 
-/// Runs the recipe on every frame of `source`, into `sink`, and finishes that. Reading, solving and
-/// writing overlap. Throws Cancelled within an iteration of being asked to stop. `psfs` and
-/// `pipeline` are what loadSolverPsfs() and fitPipeline() gave for this recipe, if they are at
-/// hand.
+/// Runs the recipe on every frame of `source`, into `sink`, and finishes that. Frames that do not
+/// fit are tiled. Reading, solving and writing overlap. Throws Cancelled within an iteration of
+/// being asked to stop. `psfs` and `pipeline` are what loadSolverPsfs() and fitPipeline() gave for
+/// this recipe, if they are at hand.
 void runJob(const Source& source, const Recipe& recipe, const Placement& placement, Sink& sink,
             const Observer& observer = {}, PreparedPsfs psfs = {},
             std::shared_ptr<const Pipeline> pipeline = {});

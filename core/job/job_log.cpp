@@ -3,17 +3,25 @@
 #include <fmt/format.h>
 
 #include "core/job/advice.h"
-#include "core/job/devices.h"
 #include "core/job/step_advice.h"
 #include "core/job/step_kinds.h"
 
 namespace limpid {
 
-void JobLog::describeDevice(const Backend& backend, const Placement& placement) {
-  record_.device = backend.name();
-  const bool fellBack = placement.device == "auto" && backend.id() == "cpu";
-  observer_.note({Note::Topic::Device, fmt::format("Device: {}.{}", backend.name(),
-                                                   fellBack ? " " + findDevices().whyNoGpu : "")});
+void JobLog::describeDevices(const std::string& names, const std::string& whyNoGpu) {
+  record_.device = names;
+  observer_.note({Note::Topic::Device,
+                  fmt::format("Device: {}.{}{}", names, whyNoGpu.empty() ? "" : " ", whyNoGpu)});
+}
+
+void JobLog::describePlan(const JobPlan& plan) {
+  observer_.note({Note::Topic::Device, limpid::describePlan(plan)});
+  tell(plan.notes);
+  if (const Tiling& tiling = plan.tiling; tiling.streamed) {
+    record_.findings["tiles"] = fmt::format(
+        R"({{"count": {}, "extent": [{}, {}, {}], "halo": [{}, {}, {}]}})", tiling.count(),
+        tiling.tile.x, tiling.tile.y, tiling.tile.z, tiling.halo.x, tiling.halo.y, tiling.halo.z);
+  }
 }
 
 void JobLog::describeStack(const StackInfo& file, const Pipeline& pipeline) {
@@ -49,7 +57,7 @@ void JobLog::describePsfs(const PreparedPsfs& psfs) {
   }
 }
 
-void JobLog::describeFrame(Frame frame, const Levels& levels, const Pipeline& pipeline) {
+void JobLog::describeFrame(Frame frame, const Levels& levels, const Pipeline& pipeline) const {
   const StackInfo& stack = pipeline.solverSource()->info();
   std::string prefix;
   if (stack.timePoints > 1) {
@@ -63,8 +71,6 @@ void JobLog::describeFrame(Frame frame, const Levels& levels, const Pipeline& pi
     note.text.insert(0, prefix);
     observer_.note(note);
   }
-  record_.frames.resize(stack.frameCount());
-  record_.frames[stack.indexOf(frame)] = levels;
 }
 
 void JobLog::tell(std::vector<Note> notes, const std::string& prefix) {

@@ -11,12 +11,14 @@ class JobLog {
  public:
   JobLog(const Recipe& recipe, const Observer& observer) : recipe_(recipe), observer_(observer) {}
 
-  void describeDevice(const Backend& backend, const Placement& placement);
+  void describeDevices(const std::string& names, const std::string& whyNoGpu);
+  void describePlan(const JobPlan& plan);
   void describeStack(const StackInfo& file, const Pipeline& pipeline);
   void describePsfs(const PreparedPsfs& psfs);
-  void describeFrame(Frame frame, const Levels& levels, const Pipeline& pipeline);
+  void describeFrame(Frame frame, const Levels& levels, const Pipeline& pipeline) const;
 
-  std::string provenance() const { return provenanceToJson(recipe_, record_); }
+  /// Without the levels of the frames, which are kept with the pieces.
+  const RunRecord& record() const { return record_; }
 
  private:
   /// Tells the user, and the record.

@@ -202,15 +202,29 @@ Volume Pipeline::withoutSolve(Frame frame, const Box& box, std::stop_token stop)
   return voxels.type() == SampleType::Float32 ? std::move(voxels) : toFloat(voxels);
 }
 
-std::int64_t Pipeline::workingBytes(const Box& box) const {
+std::int64_t Pipeline::bytesThrough(std::span<const std::shared_ptr<const Link>> links, Frame frame,
+                                    Box box) {
   std::int64_t most = 0;
-  Box part = box;
-  for (const auto& link : std::views::reverse(links_)) {
-    const std::int64_t output = voxelCount(part.extent) * sampleBytes(SampleType::Float32);
-    part = link->stage.inputBox({}, part);
-    most = std::max(most, output + voxelCount(part.extent) * sampleBytes(link->input.type));
+  for (const auto& link : std::views::reverse(links)) {
+    // An average holds its sums and their weights beside the image that it is adding.
+    const int outputs = std::holds_alternative<step::Average>(link->step) ? 4 : 1;
+    const std::int64_t output = outputs * voxelCount(box.extent) * sampleBytes(SampleType::Float32);
+    box = link->stage.inputBox(frame, box);
+    most = std::max(most, output + voxelCount(box.extent) * sampleBytes(link->input.type));
   }
   return most;
+}
+
+std::int64_t Pipeline::workingBytes(const Box& box) const {
+  return bytesThrough(links_, {}, box);
+}
+
+std::int64_t Pipeline::bytesBeforeSolve(Frame frame, const Box& box) const {
+  return bytesThrough(std::span(links_).first(recipe_.before.size()), frame, box);
+}
+
+std::int64_t Pipeline::bytesAfterSolve(Frame frame, const Box& box) const {
+  return bytesThrough(std::span(links_).subspan(recipe_.before.size()), frame, box);
 }
 
 std::vector<Note> Pipeline::notes() const {

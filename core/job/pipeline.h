@@ -74,6 +74,10 @@ class Pipeline {
   /// The host memory that the steps take at once for a box, at the most.
   std::int64_t workingBytes(const Box& box) const;
 
+  /// The same for those before the solve alone, and a box of the solver's frame.
+  std::int64_t bytesBeforeSolve(Frame frame, const Box& box) const;
+  std::int64_t bytesAfterSolve(Frame frame, const Box& box) const;
+
   std::vector<Note> notes() const;
   std::vector<Measurement> measurements() const;
 
@@ -89,6 +93,8 @@ class Pipeline {
                                       Route route) const;
   Volume afterSolve(Frame frame, const Box& box, const Solved& solved, Route route,
                     std::stop_token stop) const;
+  static std::int64_t bytesThrough(std::span<const std::shared_ptr<const Link>> links, Frame frame,
+                                   Box box);
   Links before() const;
   Links moving() const;
 

@@ -64,15 +64,8 @@ void saveRecipe(const Recipe& recipe, const std::filesystem::path& path) {
   if (hasStackExtension(path)) {
     throw UsageError(fmt::format("{} is an image's name. End it in .json.", quotePath(path)));
   }
-  PendingFile pending(path, IfExists::Replace);
-  std::ofstream file(pending.temporaryPath(), std::ios::binary);
-  file << recipeToJson(recipe);
-  file.close();
-  if (!file) {
-    throw Error(fmt::format("Cannot write {}. Check that its folder exists and the disk has room.",
-                            quotePath(path)));
-  }
-  pending.commit();
+  const std::string text = recipeToJson(recipe);
+  writeWholeFile(path, std::as_bytes(std::span(text)));
 }
 
 }  // namespace limpid

@@ -38,6 +38,13 @@ SizedPlan choosePlan(const Backend& backend, const StackInfo& stack, const Box& 
              : std::ranges::min(fastest, aimedAt(Aim::Memory), {}, &SizedPlan::bytes);
 }
 
+/// The files of a batch each prepare their own copy of one PSF.
+bool sameKernel(const std::shared_ptr<const PreparedPsf>& a,
+                const std::shared_ptr<const PreparedPsf>& b) {
+  return a == b || (a && b && a->kernel.extent() == b->kernel.extent() &&
+                    std::ranges::equal(a->kernel.bytes(), b->kernel.bytes()));
+}
+
 std::unique_ptr<Workspace> makeWorkspace(const Backend& backend, const Plan& plan,
                                          const Volume& psf, BackProjector backProjector) {
   if (backProjector == BackProjector::Adjoint) {
@@ -85,6 +92,26 @@ std::int64_t leastPeakBytes(const Backend& backend, const StackInfo& stack, cons
   const Box solved =
       solvedBox(regionFor(recipe, stack.extent), stack.extent, psfExtent, boundary, Halo::Full);
   return choosePlan(backend, stack, solved, psfExtent, recipe.solver, false, 0).bytes;
+}
+
+SolveCost solveCost(const Backend& backend, const StackInfo& stack, const Box& solved,
+                    const Recipe& recipe, Index3 psfExtent, bool masked, Aim aim) {
+  if (recipe.method == Method::Denoise) {
+    const Boundary boundary = recipe.solver.boundary;
+    const Transform transform = makePlan(backend, solved.extent, {1, 1, 1}, boundary).transform;
+    return {Denoiser::peakBytes(backend, solved.extent, boundary), 4 * voxelCount(transform.grid),
+            recipe.iterations * backend.secondsPerIteration(transform)};
+  }
+  const auto [plan, bytes] = choosePlan(backend, stack, solved, psfExtent, recipe.solver, masked,
+                                        aim == Aim::Speed ? INT64_MAX : 0);
+  const std::int64_t voxels = voxelCount(solved.extent);
+  const bool cropped = solved != wholeBox(stack.extent);
+  const bool converted = stack.type != SampleType::UInt16 && stack.type != SampleType::Float32;
+  const int kernelCopies = recipe.solver.backProjector == BackProjector::Adjoint ? 1 : 4;
+  return {bytes,
+          (cropped ? voxels * sampleBytes(stack.type) : 0) + (converted ? 4 * voxels : 0) +
+              kernelCopies * voxelCount(plan.psf) * 4,
+          recipe.iterations * backend.secondsPerIteration(plan.transform)};
 }
 
 void requireRoom(const Backend& backend, std::int64_t bytes, std::int64_t freeBytes,
@@ -137,12 +164,12 @@ void RegionSolver::startDeconvolving(const FrameInput& input, const Recipe& reci
   const auto [plan, bytes] =
       choosePlan(*backend_, {.extent = frame.extent(), .type = frame.type()}, solved, psf.extent(),
                  recipe.solver, input.levels.masked(recipe.solver.skipSaturated),
-                 std::min(freeBytes, memoryLimit_.value_or(freeBytes)));
+                 aim_ == Aim::Speed ? std::min(freeBytes, memoryLimit_.value_or(freeBytes)) : 0);
   requireRoom(*backend_, bytes, freeBytes, memoryLimit_);
 
   // Held aside until it is ready, so that a failure leaves nothing half prepared.
   std::unique_ptr<Workspace> workspace = std::move(workspace_);
-  if (workspace && (workspace->plan() != plan || input.psf != input_.psf ||
+  if (workspace && (workspace->plan() != plan || !sameKernel(input.psf, input_.psf) ||
                     recipe.solver.backProjector != backProjector_)) {
     workspace.reset();
   }
@@ -161,6 +188,11 @@ void RegionSolver::startDeconvolving(const FrameInput& input, const Recipe& reci
   backProjector_ = recipe.solver.backProjector;
   solved_ = solved;
   heldBytes_ = bytes;
+}
+
+void RegionSolver::dropData() {
+  input_.voxels.reset();
+  denoiser_.reset();
 }
 
 double RegionSolver::iterate() {

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "core/job/frame_input.h"
-#include "core/solve/backend.h"
+#include "core/solve/plan.h"
 
 namespace limpid {
 
@@ -29,6 +29,16 @@ double secondsPerIteration(const Backend& backend, Index3 solvedExtent, Index3 p
 std::int64_t leastPeakBytes(const Backend& backend, const StackInfo& stack, const Recipe& recipe,
                             Index3 psfExtent);
 
+struct SolveCost {
+  std::int64_t deviceBytes = 0;
+  std::int64_t hostBytes = 0;  ///< Beside the voxels that go in and come out.
+  double seconds = 0;
+};
+
+/// Of solving `solved` voxels of a frame of `stack`. `masked`: some may count as not measured.
+SolveCost solveCost(const Backend& backend, const StackInfo& stack, const Box& solved,
+                    const Recipe& recipe, Index3 psfExtent, bool masked, Aim aim);
+
 /// Throws OutOfMemory, with the remedies, unless `bytes` fit on the device and under the limit.
 void requireRoom(const Backend& backend, std::int64_t bytes, std::int64_t freeBytes,
                  std::optional<std::int64_t> memoryLimit);
@@ -46,6 +56,17 @@ class RegionSolver {
   /// before allocating what cannot fit. Denoising needs no PSF; its step depends on the whole
   /// frame, which is therefore its full halo.
   void start(const FrameInput& input, const Recipe& recipe, Halo halo = Halo::Full);
+
+  void setMemoryLimit(std::optional<std::int64_t> bytes) { memoryLimit_ = bytes; }
+
+  /// Aiming at speed, it still takes a smaller grid if the fastest does not fit.
+  void aimAt(Aim aim) { aim_ = aim; }
+
+  /// Lets go of the voxels, and keeps the workspace for the next start.
+  void dropData();
+
+  /// Of a denoising that has been started.
+  Denoiser& denoiser() { return *denoiser_; }
 
   /// Returns the misfit that this iteration started from: |data - blurred estimate| / |data|.
   double iterate();
@@ -69,6 +90,7 @@ class RegionSolver {
 
   std::shared_ptr<const Backend> backend_;
   std::optional<std::int64_t> memoryLimit_;
+  Aim aim_ = Aim::Speed;
   FrameInput input_;
   Box solved_;
   std::int64_t heldBytes_ = 0;

@@ -24,7 +24,7 @@ std::vector<RegulariserKind> namedKinds() {
   return kinds;
 }
 
-const RegulariserKind& kindNamed(std::string_view name) {
+const RegulariserKind& termKindNamed(std::string_view name) {
   return name == kTotalVariation.name ? kTotalVariationKind : regulariserKind(name);
 }
 
@@ -98,7 +98,7 @@ GivenFlag termToFlag(const Regulariser& term) {
 }
 
 Regulariser termFromFlag(const GivenFlag& flag) {
-  const RegulariserKind& kind = kindNamed(flag.name);
+  const RegulariserKind& kind = termKindNamed(flag.name);
   Regulariser term = termOf(kind);
   if (kind.shape.name.empty()) {
     term.weight = parseNumber(flag);

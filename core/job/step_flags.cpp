@@ -170,7 +170,7 @@ void apply(const ShortFlag& flag, const std::string& text, Recipe& recipe) {
   }
 }
 
-Flag describe(const ShortFlag& flag) {
+Flag flagOf(const ShortFlag& flag) {
   const StepKind& kind = kindNamed(flag.kind);
   Flag described{.name = std::string(flag.name), .kind = Flag::Kind::Switch};
   if (flag.setting.empty()) {
@@ -189,7 +189,7 @@ Flag describe(const ShortFlag& flag) {
 
 std::vector<Flag> shortStepFlags() {
   std::vector<Flag> flags(kFlags.size());
-  std::ranges::transform(kFlags, flags.begin(), describe);
+  std::ranges::transform(kFlags, flags.begin(), flagOf);
   return flags;
 }
 

@@ -35,35 +35,59 @@ double meanOf(std::span<const T> voxels, Index3 extent, const Box& block) {
                                                : std::numeric_limits<double>::infinity();
 }
 
-double lowValue(std::vector<double>& values, int oneIn) {
-  const auto low = values.begin() + std::ssize(values) / oneIn;
-  std::ranges::nth_element(values, low);
-  return *low;
+double atRank(std::vector<double>& values, std::int64_t rank) {
+  std::ranges::nth_element(values, values.begin() + rank);
+  return values[rank];
 }
 
 }  // namespace
 
 Background estimateBackground(const Volume& frame, std::stop_token stop) {
-  const Index3 extent = frame.extent();
-  const Index3 block = blockFor(extent);
-  const Index3 blocks{extent.x / block.x, extent.y / block.y, extent.z / block.z};
+  BackgroundTally tally(frame.extent());
+  tally.add(frame, {}, std::move(stop));
+  return tally.result();
+}
+
+BackgroundTally::BackgroundTally(Index3 frameExtent)
+    : block_(blockFor(frameExtent)),
+      blocks_{frameExtent.x / block_.x, frameExtent.y / block_.y, frameExtent.z / block_.z} {}
+
+void BackgroundTally::add(const Volume& part, Index3 origin, std::stop_token stop) {
+  const Index3 extent = part.extent();
+  const Index3 first{origin.x / block_.x, origin.y / block_.y, origin.z / block_.z};
+  const Index3 blocks{extent.x / block_.x, extent.y / block_.y, extent.z / block_.z};
   std::vector<double> means(voxelCount(blocks));
-  frame.visit([&](auto voxels) {
-    parallelFor(blocks.z, [&](std::int64_t z) {
+  part.visit([&](auto voxels) {
+    parallelFor(blocks.y * blocks.z, [&](std::int64_t row) {
       throwIfCancelled(stop);
-      forEachIndex({blocks.x, blocks.y, 1}, [&](Index3 at) {
-        const Box box{{at.x * block.x, at.y * block.y, z * block.z}, block};
-        means[linearIndex({at.x, at.y, z}, blocks)] = meanOf(voxels, extent, box);
-      });
+      for (std::int64_t x = 0; x < blocks.x; ++x) {
+        const Index3 corner{x * block_.x, row % blocks.y * block_.y, row / blocks.y * block_.z};
+        means[row * blocks.x + x] = meanOf(voxels, extent, {corner, block_});
+      }
     });
   });
-  const double darkest = lowValue(means, 1000);
+  const std::int64_t stride = (voxelCount(blocks_) >> 19) | 1;
+  forEachIndex(blocks, [&](Index3 at) {
+    if (linearIndex(first + at, blocks_) % stride == 0) {
+      sample_.push_back(means[linearIndex(at, blocks)]);
+    }
+  });
+  darkest_.insert(darkest_.end(), means.begin(), means.end());
+  if (const std::int64_t rank = voxelCount(blocks_) / 1000; std::ssize(darkest_) > rank) {
+    atRank(darkest_, rank);
+    darkest_.resize(rank + 1);
+  }
+}
+
+Background BackgroundTally::result() {
+  const double darkest = std::ranges::max(darkest_);
   if (!std::isfinite(darkest) || darkest <= 0) {
     return {};
   }
   // In an empty area the darkest blocks are alike, but for noise and a camera's unevenness.
-  const double alike = 0.02 * darkest + 4 * std::sqrt(darkest / voxelCount(block));
-  return {.counts = darkest, .doubtful = lowValue(means, 10) > darkest + alike};
+  const double alike = 0.02 * darkest + 4 * std::sqrt(darkest / voxelCount(block_));
+  return {.counts = darkest,
+          .doubtful = atRank(sample_, std::ssize(sample_) / 10) > darkest + alike};
 }
 
 }  // namespace limpid

@@ -102,7 +102,7 @@ Denoiser::Denoiser(const Backend& backend, const Volume& data, const SolverSetti
     : plan_(planFor(backend, data.extent(), settings.boundary)),
       levels_(levels),
       penalty_(summedPenalty(relativeTerms(settings), voxelSize, plan_)),
-      floor_(lowestOrZero(data)),
+      floor_(std::min(lowestOrZero(data), levels.lowest)),
       device_(makeDevice(backend, plan_)) {
   const Index3 grid = plan_.transform.grid;
   const Volume laid = layOnGrid(data, grid, floor_, levels.scale);
@@ -132,7 +132,10 @@ double Denoiser::iterate() {
   if (!std::isfinite(steepness)) {
     throw Error("The voxels span too wide a range for 32-bit arithmetic.");
   }
-  const auto rate = static_cast<float>(steepness > 0 ? stepLength_ / steepness : 0);
+  if (iteration_ == std::ssize(rates_)) {
+    rates_.push_back(static_cast<float>(steepness > 0 ? stepLength_ / steepness : 0));
+  }
+  const float rate = rates_[iteration_];
   const Fraction<double> squares =
       sumsOf(steps::Descend{grid, data_.get(), gradient_.get(), estimate_.get(), rate});
   ++iteration_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "core/solve/convolver.h"
 #include "core/solve/levels.h"
@@ -20,6 +21,12 @@ class Denoiser final : public Solver {
 
   static std::int64_t peakBytes(const Backend& backend, Index3 extent, Boundary boundary);
 
+  /// The multiple of the gradient that each iteration so far has taken.
+  const std::vector<float>& rates() const { return rates_; }
+
+  /// Takes these instead of its own, so that parts of a volume all move alike.
+  void follow(std::vector<float> rates) { rates_ = std::move(rates); }
+
   double iterate() override;
   int iteration() const override { return iteration_; }
   void estimate(Index3 origin, Volume& part) override;
@@ -34,6 +41,7 @@ class Denoiser final : public Solver {
   SummedPenalty penalty_;
   double floor_ = 0;       ///< The counts that zero stands for on the device.
   double stepLength_ = 0;  ///< Over the whole volume, in units of the scale.
+  std::vector<float> rates_;
   int iteration_ = 0;
 
   std::unique_ptr<Convolver> device_;

@@ -28,6 +28,32 @@ struct Levels {
   bool operator==(const Levels&) const = default;
 };
 
+/// Gathers the levels of a frame from its parts.
+class LevelTally {
+ public:
+  struct Sums {
+    double aboveBackground = 0;
+    double lowest = 0;
+    double highest = 0;
+    std::int64_t nonFinite = 0;
+    std::int64_t negative = 0;
+    std::int64_t zero = 0;
+    std::int64_t nearZero = 0;
+  };
+
+  explicit LevelTally(Background background) : background_(background) {}
+
+  void add(const Volume& part, std::stop_token stop = {});
+  Levels result() const;
+
+ private:
+  Background background_;
+  Sums sums_;
+  std::int64_t voxels_ = 0;
+  std::int64_t atHighest_ = 0;
+  double highestOfType_ = 0;
+};
+
 Levels levelsAbove(const Volume& frame, Background background, std::stop_token stop = {});
 
 /// The same for a frame on its own, whose background is estimated from it unless given.

@@ -15,18 +15,26 @@ void sumTapsThatReachData(const From* from, Index3 extent, To* to, int axis, std
   const std::int64_t taps = extent[axis];
   const std::int64_t entries = layout.extent[axis];
   const std::int64_t stride = axis == 0 ? 1 : axis == 1 ? extent.x : extent.x * extent.y;
-  parallelFor(voxelCount(extent) / (taps * stride), [&](std::int64_t block) {
-    std::vector<double> before((taps + 1) * stride);
-    for (std::int64_t i = 0; i < taps * stride; ++i) {
-      before[i + stride] = before[i] + from[block * taps * stride + i];
+  constexpr std::int64_t kLinesAtOnce = 512;
+  const std::int64_t groups = (stride + kLinesAtOnce - 1) / kLinesAtOnce;
+  parallelFor(voxelCount(extent) / (taps * stride) * groups, [&](std::int64_t task) {
+    const std::int64_t block = task / groups;
+    const std::int64_t firstLine = task % groups * kLinesAtOnce;
+    const std::int64_t lines = std::min(kLinesAtOnce, stride - firstLine);
+    std::vector<double> before((taps + 1) * lines);
+    for (std::int64_t tap = 0; tap < taps; ++tap) {
+      const From* values = from + (block * taps + tap) * stride + firstLine;
+      for (std::int64_t i = 0; i < lines; ++i) {
+        before[(tap + 1) * lines + i] = before[tap * lines + i] + values[i];
+      }
     }
     for (std::int64_t entry = 0; entry < entries; ++entry) {
       const std::int64_t position = entry < taps ? entry : entry + layout.repeats[axis];
       const std::int64_t first = std::clamp<std::int64_t>(taps - 1 - position, 0, taps);
       const std::int64_t end = std::clamp<std::int64_t>(taps - 1 - position + data, 0, taps);
-      for (std::int64_t i = 0; i < stride; ++i) {
-        to[(block * entries + entry) * stride + i] =
-            static_cast<To>(before[end * stride + i] - before[first * stride + i]);
+      To* sums = to + (block * entries + entry) * stride + firstLine;
+      for (std::int64_t i = 0; i < lines; ++i) {
+        sums[i] = static_cast<To>(before[end * lines + i] - before[first * lines + i]);
       }
     }
   });
@@ -53,12 +61,17 @@ Volume sensitivityTable(const Plan& plan, const Volume& psf) {
     table[{}] = 1;
     return table;
   }
-  const Index3 afterX{layout.extent.x, plan.psf.y, plan.psf.z};
+  const Index3 plane{plan.psf.x, plan.psf.y, 1};
+  const Index3 afterX{layout.extent.x, plan.psf.y, 1};
   const Index3 afterY{layout.extent.x, layout.extent.y, plan.psf.z};
-  std::vector<double> alongX(voxelCount(afterX));
   std::vector<double> alongY(voxelCount(afterY));
-  sumTapsThatReachData(psf.voxels().data(), plan.psf, alongX.data(), 0, plan.data.x, layout);
-  sumTapsThatReachData(alongX.data(), afterX, alongY.data(), 1, plan.data.y, layout);
+  parallelFor(plan.psf.z, [&](std::int64_t z) {
+    std::vector<double> alongX(voxelCount(afterX));
+    sumTapsThatReachData(&psf.voxels()[z * voxelCount(plane)], plane, alongX.data(), 0, plan.data.x,
+                         layout);
+    sumTapsThatReachData(alongX.data(), afterX, &alongY[linearIndex({0, 0, z}, afterY)], 1,
+                         plan.data.y, layout);
+  });
   sumTapsThatReachData(alongY.data(), afterY, table.voxels().data(), 2, plan.data.z, layout);
   return table;
 }

@@ -8,11 +8,11 @@
 #include <QProcess>
 #include <QTest>
 
-#include "core/base/platform.h"
 #include "core/base/text.h"
 #include "core/job/recipe_file.h"
 #include "tests/support/files.h"
 #include "tests/support/oracle.h"
+#include "tests/support/programs.h"
 #include "tests/support/stack_files.h"
 #include "tests/support/volumes.h"
 
@@ -21,36 +21,13 @@ namespace limpid::test {
 class CommandLineTest : public QObject {
   Q_OBJECT
 
-  struct Outcome {
-    int status = -1;
-    QByteArray output;
-    std::string messages;
-  };
-
   std::optional<ScratchFolder> folder_;
   const Volume stack_ = spottedStack({23, 17, 7});
   const Volume psf_ = lopsidedPsf({5, 4, 3});
 
   std::filesystem::path file(std::string_view name) const { return *folder_ / name; }
 
-  /// In a shell, in the scratch folder, with no GPU in sight.
-  void start(QProcess& shell, const QString& script) const {
-    auto environment = QProcessEnvironment::systemEnvironment();
-    const auto programs = QString::fromStdString(pathToText(programFolder() / "../bin"));
-    environment.insert("PATH", programs + ':' + environment.value("PATH"));
-    environment.insert("CUDA_VISIBLE_DEVICES", "");
-    shell.setProcessEnvironment(environment);
-    shell.setWorkingDirectory(QString::fromStdString(pathToText(file(""))));
-    shell.start("sh", {"-c", script});
-  }
-
-  Outcome run(const QString& script) const {
-    QProcess shell;
-    start(shell, script);
-    shell.waitForFinished(-1);
-    return {shell.exitStatus() == QProcess::NormalExit ? shell.exitCode() : -1,
-            shell.readAllStandardOutput(), shell.readAllStandardError().toStdString()};
-  }
+  Outcome run(const QString& script) const { return runScript(file(""), script.toStdString()); }
 
  private slots:
   void init() {
@@ -75,7 +52,7 @@ class CommandLineTest : public QObject {
         .iterations = 7};
     QCOMPARE_LT(relativeError(readChannel(file("out.tif")), solveWithOracle(problem)), 1e-4);
 
-    const auto info = QJsonDocument::fromJson(run("limpid info out.tif --json").output);
+    const auto info = QJsonDocument::fromJson(run("limpid info out.tif --json").output.c_str());
     QCOMPARE(info["shape_tczyx"].toArray(), QJsonArray({1, 1, 7, 17, 23}));
     QCOMPARE(info["dtype"], "float32");
     QCOMPARE(info["voxel_um"]["y"].toDouble(), 0.12);
@@ -97,7 +74,7 @@ class CommandLineTest : public QObject {
     QCOMPARE_LT(relativeError(readChannel(file("filtered.tif")), shifted), 1e-6);
 
     const auto printed = [&](const char* script) {
-      return QJsonDocument::fromJson(run(script).output);
+      return QJsonDocument::fromJson(run(script).output.c_str());
     };
     const auto scores = printed("limpid correlate moved.tif in.tif filtered.tif --json")["scores"];
     QCOMPARE_LT(scores[0].toDouble(1), 0.9);
@@ -140,7 +117,7 @@ class CommandLineTest : public QObject {
   void convertKeepsVoxelsAndType() {
     QCOMPARE(run("limpid convert in.tif -o copy.tif").status, 0);
     QVERIFY(std::ranges::equal(readChannel(file("copy.tif")).bytes(), stack_.bytes()));
-    VERIFY_CONTAINS(run("limpid info copy.tif").output.toStdString(), "0.1 x 0.1 x 0.3 um");
+    VERIFY_CONTAINS(run("limpid info copy.tif").output, "0.1 x 0.1 x 0.3 um");
   }
 
   void failsClearlyAndWritesNothing_data() {
@@ -203,8 +180,10 @@ class CommandLineTest : public QObject {
     writeBytes(file("out.tif"), "earlier");
     QProcess shell;
     shell.setReadChannel(QProcess::StandardError);
-    start(shell,
-          "exec limpid deconvolve in.tif --psf psf.tif --iterations 100000 -o out.tif --overwrite");
+    startScript(
+        file(""),
+        "exec limpid deconvolve in.tif --psf psf.tif --iterations 100000 -o out.tif --overwrite",
+        shell);
     QVERIFY(shell.waitForReadyRead());
     run(QString("kill -INT %1").arg(shell.processId()));
     QVERIFY(shell.waitForFinished());
@@ -215,7 +194,7 @@ class CommandLineTest : public QObject {
   }
 
   void worksWithoutAGpuOrItsModule() {
-    const auto devices = QJsonDocument::fromJson(run("limpid devices --json").output);
+    const auto devices = QJsonDocument::fromJson(run("limpid devices --json").output.c_str());
     QCOMPARE(devices["devices"][0]["id"], "cpu");
     QVERIFY(devices["why_no_gpu"].isString());
 
@@ -224,11 +203,12 @@ class CommandLineTest : public QObject {
             "lib/limpid/limpid-cuda.so &&"
             "bin/limpid devices && bin/limpid deconvolve in.tif --psf psf.tif -o out.tif");
     QCOMPARE(broken.status, 0);
-    VERIFY_CONTAINS(broken.output.toStdString(), "does not load");
+    VERIFY_CONTAINS(broken.output, "does not load");
   }
 
   void benchReportsEachVariantBesideACopy() {
-    const auto report = QJsonDocument::fromJson(run("limpid bench --grid 32,32,8 --json").output);
+    const auto report =
+        QJsonDocument::fromJson(run("limpid bench --grid 32,32,8 --json").output.c_str());
     QCOMPARE(report["iterations"].toObject().keys(),
              QStringList({"hessian", "l1l2", "momentum", "pnorm", "tv"}));
     QCOMPARE(report["iterations"]["tv"]["grid_xyz"].toArray(), QJsonArray({32, 32, 8}));

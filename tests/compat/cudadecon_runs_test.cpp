@@ -2,8 +2,8 @@
 
 #include <QTest>
 
-#include "tests/compat/programs.h"
 #include "tests/support/files.h"
+#include "tests/support/programs.h"
 #include "tests/support/shared_files.h"
 #include "tests/support/stack_files.h"
 #include "tests/support/test_device.h"

@@ -5,8 +5,8 @@
 #include <numbers>
 
 #include "tests/compat/cudadecon_oracle.h"
-#include "tests/compat/programs.h"
 #include "tests/support/files.h"
+#include "tests/support/programs.h"
 #include "tests/support/stack_files.h"
 #include "tests/support/test_device.h"
 #include "tests/support/volumes.h"

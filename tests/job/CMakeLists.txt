@@ -3,3 +3,6 @@ limpid_add_library(test_scenes SOURCES scenes.cpp PUBLIC limpid_job limpid_test_
 limpid_add_test(step_text LIBRARIES limpid_job)
 limpid_add_test(steps EACH_DEVICE LIBRARIES limpid_test_scenes)
 limpid_add_test(job EACH_DEVICE LIBRARIES limpid_test_solving limpid_psf_test_support)
+limpid_add_test(tiling EACH_DEVICE LIBRARIES limpid_test_scenes limpid_psf_test_support)
+limpid_add_test(resume LIBRARIES limpid_job limpid_psf_test_support)
+add_dependencies(resume_test limpid)

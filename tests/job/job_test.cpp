@@ -291,7 +291,7 @@ class JobTest : public QObject {
     const Recipe recipe = recipeWith(gaussianPsf({5, 5, 5}, {1, 1, 1}));
     FailingSink sink;
     QCOMPARE(errorOf([&] { runJob(stack, recipe, {deviceName()}, sink); }), "The disk is full.");
-    VERIFY_CONTAINS(errorOf([&] { run(stack, recipe, 1 << 20); }), "1.0 MiB is allowed");
+    VERIFY_CONTAINS(errorOf([&] { run(stack, recipe, 1 << 12); }), "4.0 KiB is allowed");
   }
 };
 

@@ -1,0 +1,35 @@
+#include "app/cli/job_options.h"
+
+#include <iostream>
+
+#include "core/base/text.h"
+
+namespace limpid::cli {
+
+void addRunOptions(CLI::App& command, JobArguments& arguments) {
+  addPlacementOptions(command, arguments.placement);
+  command
+      .add_flag("--dry-run", arguments.dryRun,
+                "Print the plan (tiles, memory, disk and time), and write nothing.")
+      ->group("Where");
+}
+
+FileJob openJob(const FileArguments& files, const Recipe& recipe) {
+  const std::filesystem::path input = textToPath(files.input);
+  return {.input = input,
+          .output = textToPath(files.output),
+          .recipe = recipe,
+          .writing = files.writing,
+          .ifExists = files.ifExists(),
+          .source = openStack(input, recipe.reading)};
+}
+
+void printPlan(const FileJob& job, DeviceQueue& devices, const Observer& observer) {
+  const JobPlan plan = planFileJob(job, devices, observer);
+  std::cout << "Device: " << plan.devices << ".\n" << describePlan(plan) << '\n';
+  for (const Note& note : plan.notes) {
+    std::cout << (note.warning ? "Warning: " : "") << note.text << '\n';
+  }
+}
+
+}  // namespace limpid::cli

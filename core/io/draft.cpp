@@ -1,0 +1,82 @@
+#include "core/io/draft.h"
+
+#include <fmt/format.h>
+
+#include <fstream>
+#include <utility>
+
+#include "core/base/text.h"
+#include "core/io/checksum.h"
+#include "core/io/tiff_sink.h"
+
+namespace limpid {
+namespace {
+
+/// Network disks lose data when several machines write into one file, so each cell has its own.
+class CellFiles : public Draft {
+ public:
+  CellFiles(TiffKind kind, DraftSpec spec) : kind_(kind), spec_(std::move(spec)) {}
+
+  std::uint32_t write(Frame frame, Index3 origin, const Volume& cell) override {
+    writeWholeFile(fileOf(frame, origin), cell.bytes());
+    return checksumOf(cell.bytes());
+  }
+
+  bool holds(Frame frame, const Box& cell, std::uint32_t checksum) override {
+    const std::optional<Volume> voxels = read(frame, cell);
+    if (!voxels || checksumOf(voxels->bytes()) != checksum) {
+      return false;
+    }
+    found_.emplace_back(frame, cell);
+    return true;
+  }
+
+  void finish(const std::string& provenance, std::stop_token stop) override {
+    const std::unique_ptr<Draft> stack = openTiffDraft(kind_, spec_);
+    for (const auto& [frame, cell] : found_) {
+      throwIfCancelled(stop);
+      const std::optional<Volume> voxels = read(frame, cell);
+      if (!voxels) {
+        throw Error(fmt::format("Cannot read {}.", quotePath(fileOf(frame, cell.origin))));
+      }
+      stack->write(frame, cell.origin, *voxels);
+    }
+    stack->finish(provenance, stop);
+  }
+
+ private:
+  std::filesystem::path fileOf(Frame frame, Index3 origin) const {
+    return spec_.folder /
+           fmt::format("{}-{}-{}-{}.part", spec_.info.indexOf(frame), origin.z, origin.y, origin.x);
+  }
+
+  std::optional<Volume> read(Frame frame, const Box& cell) const {
+    Volume voxels(cell.extent, spec_.info.type);
+    std::ifstream file(fileOf(frame, cell.origin), std::ios::binary);
+    file.read(reinterpret_cast<char*>(voxels.bytes().data()), std::ssize(voxels.bytes()));
+    return file ? std::optional(std::move(voxels)) : std::nullopt;
+  }
+
+  TiffKind kind_;
+  DraftSpec spec_;
+  std::vector<std::pair<Frame, Box>> found_;
+};
+
+}  // namespace
+
+std::unique_ptr<Draft> openDraft(const DraftSpec& spec) {
+  const TiffKind kind = tiffKindOf(spec.path);
+  return spec.shared ? std::make_unique<CellFiles>(kind, spec) : openTiffDraft(kind, spec);
+}
+
+std::int64_t writingBytesFor(const std::filesystem::path&, const StackInfo&, Index3) {
+  return 0;
+}
+
+std::int64_t diskBytesFor(const std::filesystem::path& path, const StackInfo& info,
+                          Writing writing) {
+  tiffKindOf(path);
+  return tiffDiskBytes(info, writing);
+}
+
+}  // namespace limpid

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <QProcess>
+#include <filesystem>
+#include <string>
+
+#include "core/base/platform.h"
+#include "core/base/text.h"
+
+namespace limpid::test {
+
+struct Outcome {
+  int status = -1;
+  std::string output;
+  std::string messages;
+};
+
+inline QString programsFolder() {
+  return QString::fromStdString(pathToText(programFolder() / "../bin/"));
+}
+
+inline Outcome outcomeOf(QProcess& process) {
+  const bool ended = process.waitForFinished(-1) && process.exitStatus() == QProcess::NormalExit;
+  return {ended ? process.exitCode() : -1, process.readAllStandardOutput().toStdString(),
+          process.readAllStandardError().toStdString()};
+}
+
+/// Starts `line`, whose first word is a program of build/bin, in `folder`.
+inline void startIn(const std::filesystem::path& folder, const std::string& line,
+                    QProcess& process) {
+  QStringList words = QProcess::splitCommand(QString::fromStdString(line));
+  const QString program = programsFolder() + words.takeFirst();
+  process.setWorkingDirectory(QString::fromStdString(pathToText(folder)));
+  process.start(program, words);
+}
+
+inline Outcome runIn(const std::filesystem::path& folder, const std::string& line) {
+  QProcess process;
+  startIn(folder, line, process);
+  return outcomeOf(process);
+}
+
+/// The same in a POSIX shell, with no GPU in sight.
+inline void startScript(const std::filesystem::path& folder, const std::string& script,
+                        QProcess& shell) {
+  auto environment = QProcessEnvironment::systemEnvironment();
+  environment.insert("PATH", programsFolder() + ':' + environment.value("PATH"));
+  environment.insert("CUDA_VISIBLE_DEVICES", "");
+  shell.setProcessEnvironment(environment);
+  shell.setWorkingDirectory(QString::fromStdString(pathToText(folder)));
+  shell.start("sh", {"-c", QString::fromStdString(script)});
+}
+
+inline Outcome runScript(const std::filesystem::path& folder, const std::string& script) {
+  QProcess shell;
+  startScript(folder, script, shell);
+  return outcomeOf(shell);
+}
+
+/// The paths of all files under `folder`, from there, in order and parted by spaces.
+inline std::string filesUnder(const std::filesystem::path& folder) {
+  QStringList names;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
+    if (entry.is_regular_file()) {
+      names << QString::fromStdString(entry.path().lexically_relative(folder).generic_string());
+    }
+  }
+  names.sort();
+  return names.join(' ').toStdString();
+}
+
+}  // namespace limpid::test
