@@ -12,9 +12,20 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-if(NOT MSVC)
+if(MSVC)
+  # /EHc- lets the CUDA module's extern "C" entry throw.
+  set(msvc_options /utf-8 /bigobj /EHc- /Zc:__cplusplus /Zc:preprocessor)
+  list(TRANSFORM msvc_options PREPEND -Xcompiler= OUTPUT_VARIABLE nvcc_options)
+  add_compile_options(
+    "$<$<COMPILE_LANGUAGE:CXX>:${msvc_options}>" "$<$<COMPILE_LANGUAGE:CUDA>:${nvcc_options}>")
+else()
   add_compile_options(
     "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wno-missing-field-initializers>")
+endif()
+if(WIN32)
+  add_compile_definitions(NOMINMAX WIN32_LEAN_AND_MEAN _CRT_SECURE_NO_WARNINGS)
+  # Threads get the 8 MiB of stack that they have on Linux.
+  add_link_options("LINKER:$<IF:$<BOOL:${MSVC}>,/STACK:,--stack=>8388608")
 endif()
 
 include(targets.cmake)

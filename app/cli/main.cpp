@@ -4,6 +4,7 @@
 #include "app/cli/interruption.h"
 #include "app/cudadecon/stand_ins.h"
 #include "core/base/errors.h"
+#include "core/base/platform_console.h"
 
 namespace limpid::cli {
 namespace {
@@ -54,5 +55,6 @@ int run(int argc, char** argv) {
 }  // namespace limpid::cli
 
 int main(int argc, char** argv) {
+  limpid::showTextAsUtf8();
   return limpid::cli::run(argc, argv);
 }

@@ -7,7 +7,6 @@
 #include <cerrno>
 #include <vector>
 
-#include "core/base/text.h"
 #include "core/io/stack_file.h"
 #include "core/io/tiff_sink.h"
 
@@ -54,6 +53,14 @@ void describePage(TIFF* tiff, const Volume& volume, Compression compression) {
   TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, description.c_str());
 }
 
+TIFF* openToWrite(const std::filesystem::path& path, const char* mode) {
+#ifdef _WIN32
+  return TIFFOpenW(path.c_str(), mode);
+#else
+  return TIFFOpen(path.c_str(), mode);
+#endif
+}
+
 /// For what ImageJ's own layout cannot hold: compressed pages, and BigTIFF.
 void writeWithLibtiff(const std::filesystem::path& path, const Volume& volume,
                       Compression compression) {
@@ -65,8 +72,7 @@ void writeWithLibtiff(const std::filesystem::path& path, const Volume& volume,
     }
   };
   std::unique_ptr<TIFF, void (*)(TIFF*)> tiff(
-      TIFFOpen(pathToText(file.temporaryPath()).c_str(),
-               volume.bytes().size() >= kBigTiffBytes ? "w8" : "w"),
+      openToWrite(file.temporaryPath(), volume.bytes().size() >= kBigTiffBytes ? "w8" : "w"),
       TIFFClose);
   check(tiff != nullptr);
   // libtiff may change what it is given.

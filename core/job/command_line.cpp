@@ -20,11 +20,16 @@ std::string shellWord(const std::string& text) {
   if (!text.empty() && std::ranges::all_of(text, plain)) {
     return text;
   }
+#ifdef _WIN32
+  // No name holds a quote there, but backslashes before the closing one must be doubled.
+  return '"' + text + text.substr(text.find_last_not_of('\\') + 1) + '"';
+#else
   std::string word = "'";
   for (const char letter : text) {
     word += letter == '\'' ? std::string(R"('\'')") : std::string(1, letter);
   }
   return word + "'";
+#endif
 }
 
 std::string flagText(const RecipeField& field, const GivenFlag& given) {

@@ -21,8 +21,12 @@ std::string phrase(const Quantity& quantity, double value) {
 }
 
 Value indexOfImmersion(std::string_view name) {
-  const auto* medium = std::ranges::find(kImmersionMedia, name, &Medium::name);
-  return medium != kImmersionMedia.end() ? Value(medium->index) : std::nullopt;
+  for (const Medium& medium : kImmersionMedia) {
+    if (medium.name == name) {
+      return medium.index;
+    }
+  }
+  return std::nullopt;
 }
 
 class Finder {
