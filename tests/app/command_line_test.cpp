@@ -14,6 +14,7 @@
 #include "tests/support/oracle.h"
 #include "tests/support/programs.h"
 #include "tests/support/stack_files.h"
+#include "tests/support/systems.h"
 #include "tests/support/volumes.h"
 
 namespace limpid::test {
@@ -64,9 +65,10 @@ class CommandLineTest : public QObject {
     QCOMPARE(run("limpid transform in.tif --matrix shift.csv --interpolation cubic -o moved.tif &&"
                  "limpid filter in.tif --kernel-x -0,0,0,0,1 --edges zero -o filtered.tif &&"
                  "limpid deskew in.tif --angle -30 --axis y --rotate -o a.tif &&"
-                 "limpid apply in.tif --recipe a.tif -o b.tif && cmp a.tif b.tif")
+                 "limpid apply in.tif --recipe a.tif -o b.tif")
                  .status,
              0);
+    QVERIFY(readBytes(file("a.tif")) == readBytes(file("b.tif")));
     const Volume shifted = makeVolume(stack_.extent(), [&](Index3 at) {
       return at.x < 2 ? 0 : stack_.valueAt(at - Index3{2, 0, 0});
     });
@@ -92,18 +94,19 @@ class CommandLineTest : public QObject {
   void aResultServesAsARecipeAndFlagsOverrideIt() {
     QCOMPARE(run("limpid deconvolve in.tif --psf psf.tif --psf-as-is --tv 0.01 --region "
                  "1:9,2:9,0:4 -o a.tif &&"
-                 "limpid deconvolve in.tif --recipe a.tif -o b.tif && cmp a.tif b.tif &&"
+                 "limpid deconvolve in.tif --recipe a.tif -o b.tif &&"
                  "limpid deconvolve in.tif --recipe a.tif --no-psf-as-is --pnorm 2:1 --region all "
                  "-o c.tif")
                  .status,
              0);
+    QVERIFY(readBytes(file("a.tif")) == readBytes(file("b.tif")));
     QCOMPARE(readChannel(file("a.tif")).extent(), (Index3{8, 7, 4}));
     const Recipe overridden = loadRecipe(file("c.tif"));
     QVERIFY((overridden == Recipe{.psfs = overridden.psfs, .solver = {.regularisers = {{2, 1}}}}));
   }
 
   void aCopiedCommandLineRunsItsRecipe() {
-    const Recipe recipe{{writeVolume(file("it's a \"Δ\" $(PSF).tif"), psf_)},
+    const Recipe recipe{{writeVolume(file(allowedName("it's a \"Δ\" $(PSF).tif")), psf_)},
                         true,
                         3,
                         {1.0 / 3},
@@ -135,7 +138,9 @@ class CommandLineTest : public QObject {
     row("limpid deconvolve in.tif --psf psf.tif -o text.tif", 1, "--overwrite");
     row("limpid deconvolve in.tif --psf psf.tif -o ./in.tif --overwrite", 1, "also an input");
     row("limpid deconvolve in.tif --psf psf.tif -o nowhere/out.tif", 1, "nowhere");
+#ifdef Q_OS_UNIX
     row("ulimit -f 8; " + job, 1, "out.tif");
+#endif
     row(job + "--device cuda", 1, "No GPU can be used");
     row(job + "--memory 10K", 1, "is allowed");
     row(job + "--recipe in.tif", 1, "carries no recipe");
@@ -177,6 +182,7 @@ class CommandLineTest : public QObject {
   }
 
   void ctrlCKeepsTheOldResult() {
+    SKIP_ON_WINDOWS("Ctrl-C would reach every program of the console.");
     writeBytes(file("out.tif"), "earlier");
     QProcess shell;
     shell.setReadChannel(QProcess::StandardError);
@@ -198,10 +204,15 @@ class CommandLineTest : public QObject {
     QCOMPARE(devices["devices"][0]["id"], "cpu");
     QVERIFY(devices["why_no_gpu"].isString());
 
-    const Outcome broken =
-        run("mkdir -p bin lib/limpid && cp \"$(command -v limpid)\" bin && echo > "
-            "lib/limpid/limpid-cuda.so &&"
-            "bin/limpid devices && bin/limpid deconvolve in.tif --psf psf.tif -o out.tif");
+    std::filesystem::create_directories(file("lib/limpid"));
+    std::filesystem::create_directories(file("bin"));
+    const std::string program =
+        QSysInfo::productType() == "windows" ? "bin/limpid.exe" : "bin/limpid";
+    std::filesystem::copy_file(programFolder() / ".." / program, file(program));
+    writeBytes(file("lib/limpid/limpid-cuda.so"), "\n");
+    writeBytes(file("lib/limpid/limpid-cuda.dll"), "\n");
+    const Outcome broken = run(QDir::toNativeSeparators(
+        "bin/limpid devices && bin/limpid deconvolve in.tif --psf psf.tif -o out.tif"));
     QCOMPARE(broken.status, 0);
     VERIFY_CONTAINS(broken.output, "does not load");
   }

@@ -177,10 +177,12 @@ class FormatsTest : public QObject {
                 {.description = omeXml("a", R"(<BinaryOnly MetadataFile=")" + name + "\"/>")});
       VERIFY_CONTAINS(errorOfOpening(opened), "outside its folder");
     }
+#ifdef Q_OS_UNIX
     referTo("link.tif");
     std::filesystem::create_symlink(folder_ / "b.tif", folder_ / "set/link.tif");
     VERIFY_CONTAINS(notesOf(openStack(opened)->info()),
                     "warning: Links in the data set lead outside");
+#endif
   }
 
   void aPyramidLevelHasLargerVoxels() {

@@ -1,8 +1,11 @@
 #include "core/io/pending_file.h"
 
+#ifndef _WIN32
 #include <sys/stat.h>
+#endif
 
 #include "tests/io/tiff_files.h"
+#include "tests/support/systems.h"
 
 using namespace limpid;
 using namespace limpid::test;
@@ -45,6 +48,7 @@ class PendingFileTest : public QObject {
   }
 
   void replacingFollowsALink() {
+    SKIP_ON_WINDOWS("Only an administrator may make links.");
     const ScratchFolder folder;
     writeBytes(folder / "a", "old");
     std::filesystem::create_symlink("a", folder / "link");
@@ -57,15 +61,18 @@ class PendingFileTest : public QObject {
 
   void whatCannotBeAFileIsRefusedAtOnce() {
     const ScratchFolder folder;
-    QCOMPARE(mkfifo((folder / "pipe").c_str(), 0600), 0);
     const auto refusalOf = [&](std::string_view name) {
       return errorOf([&] { const PendingFile file(folder / name, IfExists::Replace); });
     };
     VERIFY_CONTAINS(refusalOf(""), "it is a folder");
-    VERIFY_CONTAINS(refusalOf("pipe"), "it is a device or pipe");
     VERIFY_CONTAINS(refusalOf("missing/a"), "missing\" does not exist");
     VERIFY_CONTAINS(refusalOf(std::string(300, 'n')), "Cannot write");
+    QCOMPARE(folder.fileCount(), 0);
+#ifndef _WIN32
+    QCOMPARE(mkfifo((folder / "pipe").c_str(), 0600), 0);
+    VERIFY_CONTAINS(refusalOf("pipe"), "it is a device or pipe");
     QCOMPARE(folder.fileCount(), 1);
+#endif
   }
 };
 

@@ -1,4 +1,6 @@
+#ifndef _WIN32
 #include <sys/resource.h>
+#endif
 
 #include <QScopeGuard>
 #include <csignal>
@@ -308,6 +310,9 @@ class TiffWritingTest : public QObject {
   }
 
   void aFailingWriteKeepsTheOldFile() {
+#ifdef Q_OS_WIN
+    QSKIP("A process cannot limit the size of its files.");
+#else
     const ScratchFolder folder;
     writeBytes(folder / "a.tif", "old");
     rlimit before{};
@@ -323,6 +328,7 @@ class TiffWritingTest : public QObject {
       QCOMPARE(readBytes(folder / "a.tif"), "old");
       QCOMPARE(folder.fileCount(), 1);
     }
+#endif
   }
 };
 

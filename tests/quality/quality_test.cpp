@@ -19,6 +19,7 @@
 #include "tests/support/files.h"
 #include "tests/support/solving.h"
 #include "tests/support/stack_files.h"
+#include "tests/support/systems.h"
 #include "tests/support/test_device.h"
 #include "tests/support/volumes.h"
 
@@ -259,7 +260,7 @@ class QualityTest : public QObject {
   void reportMeasuresAndKeepsTextAsText() {
     const Volume counts =
         mapped(expose(sceneImage(600), {}, 6), [](double n) { return std::min(n, 1023.0); });
-    const Report report = reportOn(studyOf(counts), "<img src=x>&.tif");
+    const Report report = reportOn(studyOf(counts), allowedName("<img src=x>&.tif"));
     const ChannelReport& channel = report.channels.front();
     QCOMPARE(channel.levels.saturatedVoxels, std::ranges::count(counts.voxels(), 1023));
     QCOMPARE(channel.lightIn, sum(counts) - 2.0 * voxelCount(counts.extent()));
@@ -267,7 +268,9 @@ class QualityTest : public QObject {
     QCOMPARE_LT(std::abs(channel.residualSpread - 1), 0.15);
     const std::string html = reportToHtml(report);
     VERIFY_CONTAINS(html, "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+#ifdef Q_OS_UNIX
     VERIFY_CONTAINS(html, "&#60;img src=x&#62;&#38;.tif");
+#endif
     VERIFY_CONTAINS(html, "data:image/png;base64,iVBORw0KGgo");
     QVERIFY(html.find("<img src=x") == std::string::npos && html.find("://") == std::string::npos);
     VERIFY_CONTAINS(errorOf([&] { sha256Of(folder_ / "gone.tif"); }), "gone.tif");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QDir>
 #include <QProcess>
 #include <filesystem>
 #include <string>
@@ -16,7 +17,7 @@ struct Outcome {
 };
 
 inline QString programsFolder() {
-  return QString::fromStdString(pathToText(programFolder() / "../bin/"));
+  return QString::fromStdString(pathToText(programFolder().parent_path() / "bin" / ""));
 }
 
 inline Outcome outcomeOf(QProcess& process) {
@@ -40,15 +41,20 @@ inline Outcome runIn(const std::filesystem::path& folder, const std::string& lin
   return outcomeOf(process);
 }
 
-/// The same in a POSIX shell, with no GPU in sight.
+/// The same in sh, or in the Command Prompt, with no GPU in sight.
 inline void startScript(const std::filesystem::path& folder, const std::string& script,
                         QProcess& shell) {
   auto environment = QProcessEnvironment::systemEnvironment();
-  environment.insert("PATH", programsFolder() + ':' + environment.value("PATH"));
-  environment.insert("CUDA_VISIBLE_DEVICES", "");
+  environment.insert("PATH", programsFolder() + QDir::listSeparator() + environment.value("PATH"));
+  environment.insert("CUDA_VISIBLE_DEVICES", "-1");
   shell.setProcessEnvironment(environment);
   shell.setWorkingDirectory(QString::fromStdString(pathToText(folder)));
+#ifdef Q_OS_WIN
+  shell.setNativeArguments(QString::fromStdString("/c " + script));
+  shell.start("cmd", QStringList());
+#else
   shell.start("sh", {"-c", QString::fromStdString(script)});
+#endif
 }
 
 inline Outcome runScript(const std::filesystem::path& folder, const std::string& script) {

@@ -24,6 +24,7 @@ target_link_libraries(steps_panel_test PRIVATE limpid_test_scenes)
 target_compile_definitions(window_test PRIVATE LIMPID_PROGRAM="$<TARGET_FILE:limpid>")
 add_dependencies(window_test limpid)
 
+set_property(TEST ${window_tests} PROPERTY LABELS display)
 set_property(TEST ${window_tests} APPEND PROPERTY ENVIRONMENT
   "LSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp'"
   "TSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/races.supp'")

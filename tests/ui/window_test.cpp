@@ -13,6 +13,8 @@
 
 #include "core/image/stack.h"
 #include "core/job/recipe_file.h"
+#include "tests/support/programs.h"
+#include "tests/support/systems.h"
 #include "tests/support/volumes.h"
 #include "tests/ui/window_driver.h"
 
@@ -53,7 +55,7 @@ class WindowTest : public QObject {
  private slots:
   void initTestCase() {
     const Index3 extent{37, 30, 11};
-    stack_ = folder_.write("it's <b>a stack.tif", beads(extent, confocalPsf(), 1));
+    stack_ = folder_.write(allowedName("it's <b>a stack.tif"), beads(extent, confocalPsf(), 1));
     hyperstack_ = folder_.write(
         "hyperstack.tif", {.extent = extent, .channels = 2, .timePoints = 2},
         [&](Frame f) { return beads(extent, confocalPsf(), 2 * f.time + f.channel); });
@@ -126,10 +128,10 @@ class WindowTest : public QObject {
                                                 pathToQt(folder_ / "recipe.json"), "-o",
                                                 pathToQt(folder_ / "by-recipe.tif")}),
              0);
-    const QString script = "limpid() { \"$0\" \"$@\"; }; " + QApplication::clipboard()->text();
-    QCOMPARE(QProcess::execute("sh", {"-c", script, LIMPID_PROGRAM}), 0);
+    QCOMPARE(runScript(folder_ / "", QApplication::clipboard()->text().toStdString()).status, 0);
     for (const char* name : {"by-recipe.tif", "it's <b>a stack-deconvolved.tif"}) {
-      QCOMPARE_LT(relativeError(readFrame(folder_ / name), shownVoxels(session())), 1e-4);
+      QCOMPARE_LT(relativeError(readFrame(folder_ / allowedName(name)), shownVoxels(session())),
+                  1e-4);
     }
 
     session().recipe.replace({});
