@@ -23,13 +23,14 @@ dependencies:
   - cuda-cudart-dev=13.0
   - libcufft-dev=12.0
   # Compiler and checks
-  - gxx=14
-  - sysroot_linux-64=2.28
+  - sel(linux): gxx=14
+  - sel(linux): sysroot_linux-64=2.28
   - cmake=4.4
   - ninja=1.13
   - ccache=4.14
-  - clang-tools=22.1.0
-  - clang-22=22.1.0
-  - ruff=0.16
-  - actionlint=1.7
-  - shellcheck=0.11
+  - sel(linux): clang-tools=22.1.0
+  - sel(linux): clang-22=22.1.0
+  - sel(linux): ruff=0.16
+  - sel(linux): actionlint=1.7
+  - sel(linux): shellcheck=0.11
+  - sel(win): nsis=3

@@ -1,0 +1,67 @@
+set(programs limpid)
+if(LIMPID_WINDOW)
+  list(APPEND programs limpid-gui)
+endif()
+
+configure_file(limpid.rc.in limpid.rc @ONLY)
+foreach(program ${programs})
+  target_sources(${program} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/limpid.rc)
+  if(MSVC)
+    target_link_options(${program} PRIVATE /MANIFEST:NO)  # It is among the resources.
+  endif()
+  list(APPEND binaries $<TARGET_FILE:${program}>)
+endforeach()
+install(TARGETS ${programs} RUNTIME DESTINATION bin)
+
+# Beside the libraries that they need. The installer leaves bin off the PATH.
+foreach(name cudaDecon radialft)
+  install(PROGRAMS $<TARGET_FILE:limpid> DESTINATION bin RENAME ${name}.exe)
+endforeach()
+install(PROGRAMS limpid-prompt.cmd DESTINATION bin)
+
+if(LIMPID_CUDA)
+  install(TARGETS limpid_gpu LIBRARY DESTINATION lib/limpid)
+  list(APPEND binaries $<TARGET_FILE:limpid_gpu>)
+endif()
+
+if(LIMPID_WINDOW)
+  find_package(Qt6 REQUIRED COMPONENTS Core)
+  foreach(plugin platforms/qwindows imageformats/qsvg iconengines/qsvgicon)
+    set(file ${QT6_INSTALL_PREFIX}/${QT6_INSTALL_PLUGINS}/${plugin}.dll)
+    cmake_path(GET plugin PARENT_PATH kind)
+    install(FILES ${file} DESTINATION bin/plugins/${kind})
+    list(APPEND plugins ${file})
+  endforeach()
+  install(FILES qt.conf DESTINATION bin)
+endif()
+
+list(TRANSFORM CMAKE_PREFIX_PATH APPEND /bin OUTPUT_VARIABLE library_folders)
+if(MINGW)
+  list(APPEND library_folders ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES})
+  find_file(LIMPID_NOTICES notices REQUIRED)
+  install(DIRECTORY ${LIMPID_NOTICES} DESTINATION share/doc/limpid)
+  install(FILES ../notices.txt DESTINATION share/doc/limpid/notices RENAME README.txt)
+else()
+  list(APPEND library_folders ${PROJECT_SOURCE_DIR}/.env/Library/bin/x64 ${PROJECT_SOURCE_DIR}/.env)
+endif()
+configure_file(install_libraries.cmake.in install_libraries.cmake.in @ONLY)
+file(GENERATE OUTPUT install_libraries.cmake
+  INPUT ${CMAKE_CURRENT_BINARY_DIR}/install_libraries.cmake.in)
+install(SCRIPT ${CMAKE_CURRENT_BINARY_DIR}/install_libraries.cmake)
+
+set(CPACK_GENERATOR NSIS)
+set(CPACK_MONOLITHIC_INSTALL ON)
+set(CPACK_MODULE_PATH ${CMAKE_CURRENT_SOURCE_DIR})  # For NSIS.template.in.
+set(CPACK_NSIS_MUI_ICON ${CMAKE_CURRENT_SOURCE_DIR}/limpid.ico)
+set(CPACK_PACKAGE_FILE_NAME limpid-${PROJECT_VERSION}-windows-x64)
+if(NOT LIMPID_CUDA)
+  string(APPEND CPACK_PACKAGE_FILE_NAME -cpu)
+endif()
+if(CMAKE_CROSSCOMPILING)
+  set(CPACK_LIMPID_NSIS_TARGET amd64-unicode)  # Debian's wine64 runs nothing else.
+  set(CPACK_STRIP_FILES ON)
+else()
+  set(CPACK_LIMPID_NSIS_TARGET x86-unicode)  # NSIS for Windows makes nothing else.
+endif()
+set(CPACK_VERBATIM_VARIABLES ON)
+include(CPack)
