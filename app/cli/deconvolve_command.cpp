@@ -4,7 +4,6 @@
 #include "app/cli/quality_options.h"
 #include "core/base/errors.h"
 #include "core/base/text.h"
-#include "core/job/devices.h"
 #include "core/job/psf_geometry.h"
 #include "core/job/step_fields.h"
 #include "core/quality/findings.h"
@@ -67,7 +66,7 @@ void deconvolve(const DeconvolveArguments& arguments, std::stop_token stop) {
   }
   if (quality.automatic || quality.report) {
     study.psfs = loadSolverPsfs(study.recipe, study.source->info(), stop);
-    study.backend = openDevice(placement.device);
+    study.backend = devices.first();
   }
   if (quality.automatic) {
     const AutoChoice choice = chooseOnConsole(study, files.quiet, stop);

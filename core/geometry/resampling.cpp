@@ -21,13 +21,12 @@ Vector3 sidesOf(const VoxelSize& size) {
 
 Index3 extentOf(Vector3 lengths) {
   constexpr double kLongestAxis = 1 << 24;
-  constexpr double kMostVoxels = 1e13;
   Vector3 sides;
   for (const int axis : kAxes) {
     sides[axis] = std::ceil(lengths[axis] - kSlack) + 1;
   }
   if (const double voxels = sides.x * sides.y * sides.z;
-      std::isnan(voxels) || voxels > kMostVoxels ||
+      std::isnan(voxels) || voxels > kMostResultVoxels ||
       std::max({sides.x, sides.y, sides.z}) > kLongestAxis) {
     throw UsageError(
         fmt::format("The result would be {:.6g} x {:.6g} x {:.6g} voxels. Check the transform and "

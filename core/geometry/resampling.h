@@ -7,6 +7,9 @@
 
 namespace limpid {
 
+/// More than this is surely a mistake in a unit.
+inline constexpr double kMostResultVoxels = 1e13;
+
 struct Resampling {
   Index3 input;    ///< The whole input's extent.
   Index3 output;   ///< The whole output's.

@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "core/base/platform.h"
+#include "core/base/platform_heap.h"
 #include "core/base/waiting_line.h"
 #include "core/job/devices.h"
 #include "core/job/region_solver.h"
@@ -41,6 +42,9 @@ struct DeviceQueue::State {
 DeviceQueue::DeviceQueue(Placement placement)
     : placement_(std::move(placement)), state_(std::make_unique<State>()) {
   checkDeviceNames(placement_.device);
+  if (placement_.memoryLimit) {
+    returnFreedMemoryAtOnce();
+  }
   state_->opening = std::async(std::launch::async, [this] {
     Devices devices = openDevices(placement_.device);
     for (const auto& backend : devices.backends) {
@@ -76,6 +80,10 @@ bool DeviceQueue::onCpu() const {
 
 const Backend& DeviceQueue::backend(int worker) const {
   return *opened().workers[worker].backend;
+}
+
+std::shared_ptr<const Backend> DeviceQueue::first() const {
+  return opened().workers.front().backend;
 }
 
 std::string DeviceQueue::names() const {

@@ -40,6 +40,7 @@ class DeviceQueue {
   int workers() const;
   bool onCpu() const;
   const Backend& backend(int worker) const;
+  std::shared_ptr<const Backend> first() const;
   std::string names() const;
   const std::string& whyNoGpu() const;
 

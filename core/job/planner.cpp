@@ -17,6 +17,9 @@ namespace {
 /// Tiles that took all the free memory would leave none for the disk's cache or other programs.
 constexpr double kShareOfFreeMemory = 0.75;
 
+/// Leaves room for a PSF within the longest side that makePlan() takes.
+constexpr std::int64_t kLongestSolved = 400'000;
+
 }  // namespace
 
 Planner::Planner(const PreparedJob& job, const DeviceQueue& devices, WritingBytes writingBytes)
@@ -82,10 +85,9 @@ bool Planner::fits(const Tiling& tiling, int workers, double shareOfFreeMemory) 
   const bool limited = devices_.onCpu() && devices_.placement().memoryLimit == devices_.hostRoom();
   const auto hostRoom =
       static_cast<double>(devices_.hostRoom()) * (limited ? 1 : shareOfFreeMemory);
-  // Nothing else can be counted of a frame past the longest side that a device can index.
   const Index3 read = tiling.streamed ? tiling.window : job_.solverSource().info().extent;
   if (job_.solves() && (static_cast<double>(voxelCount(read)) > hostRoom ||
-                        std::max({read.x, read.y, read.z}) > 400'000)) {
+                        std::max({read.x, read.y, read.z}) > kLongestSolved)) {
     return false;
   }
   const PieceCost cost = costs_.of(tiling);

@@ -19,7 +19,7 @@ namespace {
 
 /// The host memory that fitting a step takes for each voxel of its input.
 int bytesToFit(const Step& step) {
-  constexpr int kForShifts = 32;
+  constexpr int kForShifts = 26;
   if (const auto* average = std::get_if<step::Average>(&step)) {
     return average->align && average->over != step::Series::Planes ? kForShifts : 0;
   }

@@ -177,10 +177,9 @@ void reshape(const step::Project& projection, StackInfo& stack) {
 }
 
 void requireCountable(Index3 extent) {
-  constexpr double kMostVoxels = 1e13;
   constexpr std::int64_t kLongest = 1'000'000'000;
   if (std::max({extent.x, extent.y, extent.z}) > kLongest ||
-      1.0 * extent.x * extent.y * extent.z > kMostVoxels) {
+      1.0 * extent.x * extent.y * extent.z > kMostResultVoxels) {
     throw UsageError(fmt::format(
         "The result would be {} voxels. Check the units of the voxel size.", formatExtent(extent)));
   }

@@ -8,6 +8,8 @@
 
 namespace limpid {
 
+inline constexpr double kMostPsfVoxels = 1 << 28;
+
 inline constexpr std::array<Index3, 6> kNeighbours{
     {{1}, {-1}, {0, 1}, {0, -1}, {0, 0, 1}, {0, 0, -1}}};
 

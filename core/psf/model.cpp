@@ -17,7 +17,6 @@ namespace {
 constexpr double kRingsInAiryRadius = 10;
 constexpr double kMostAiryRadii = 100;  // In a pixel.
 constexpr double kWidestKept = 32;      // Airy radii.
-constexpr double kMostModelVoxels = 1 << 28;
 constexpr double kMostReach = 1 << 14;
 
 void checkOptics(const Optics& optics, Vector3 voxel) {
@@ -43,7 +42,7 @@ void checkOptics(const Optics& optics, Vector3 voxel) {
 }
 
 Index3 checkedExtent(Index3 extent) {
-  if (1.0 * extent.x * extent.y * extent.z > kMostModelVoxels) {
+  if (1.0 * extent.x * extent.y * extent.z > kMostPsfVoxels) {
     throw UsageError(fmt::format(
         "The PSF would be {} voxels, and the limit is 2^28. Check the voxel size, or give a "
         "smaller size.",

@@ -18,7 +18,6 @@ constexpr double kMuchCoarser = 1.9;
 constexpr double kMuchFiner = 4;
 constexpr double kMostCoarser = 20;
 constexpr double kMostFiner = 100;
-constexpr double kMostVoxels = 1 << 28;
 
 /// A new voxel, as a weighted sum of a run of old ones.
 struct Run {
@@ -161,7 +160,7 @@ Volume resample(Volume psf, Vector3 centre, Vector3 steps) {
       axes.push_back(axis);
     }
   }
-  if (1.0 * extent.x * extent.y * extent.z > kMostVoxels) {
+  if (1.0 * extent.x * extent.y * extent.z > kMostPsfVoxels) {
     throw Error(
         fmt::format("On the stack's grid the PSF would be {} voxels, which is too large. Check "
                     "both voxel sizes, or crop the PSF.",

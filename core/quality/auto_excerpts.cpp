@@ -33,8 +33,10 @@ std::vector<Excerpt> excerptsOf(std::int64_t channel, const Study& study, FrameR
   std::vector<Excerpt> excerpts;
   const auto cutFrom = [&](Frame frame, int wanted) {
     if (const FrameInput input = reader.read(frame); input.levels.hasSignal) {
-      for (const Box& box : informativeRegions(*input.voxels, wholeBox(stack.extent),
-                                               input.levels.background, extent, wanted, stop)) {
+      const Box held = wholeBox(input.voxels->extent());
+      for (const Box& box :
+           informativeRegions(*input.voxels, held, input.levels.background,
+                              intersection(held, wholeBox(extent)).extent, wanted, stop)) {
         excerpts.push_back(cutExcerpt(input, box, reader.recipe(frame)));
       }
     }

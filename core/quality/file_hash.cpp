@@ -6,6 +6,7 @@
 #include <array>
 #include <fstream>
 #include <memory>
+#include <set>
 
 #include "core/base/errors.h"
 #include "core/base/text.h"
@@ -38,12 +39,9 @@ class Hash {
                                                                    EVP_MD_CTX_free};
 };
 
-}  // namespace
-
-std::string sha256Of(const std::filesystem::path& path, std::stop_token stop) {
+void addFile(Hash& hash, const std::filesystem::path& path, const std::stop_token& stop) {
   std::ifstream file(path, std::ios::binary);
   std::string buffer(1 << 20, 0);
-  Hash hash;
   while (file) {
     throwIfCancelled(stop);
     file.read(buffer.data(), std::ssize(buffer));
@@ -51,6 +49,20 @@ std::string sha256Of(const std::filesystem::path& path, std::stop_token stop) {
   }
   if (!file.eof()) {
     throw Error(fmt::format("Cannot read {} for its hash. Has it been moved?", quotePath(path)));
+  }
+}
+
+}  // namespace
+
+std::string sha256Of(const std::filesystem::path& path, std::stop_token stop) {
+  std::set<std::filesystem::path> files{path};
+  if (std::error_code absent; std::filesystem::is_directory(path, absent)) {
+    files = decltype(files)(std::filesystem::recursive_directory_iterator(path), {});
+    std::erase_if(files, [](const auto& entry) { return std::filesystem::is_directory(entry); });
+  }
+  Hash hash;
+  for (const std::filesystem::path& file : files) {
+    addFile(hash, file, stop);
   }
   return hash.finish();
 }

@@ -6,7 +6,8 @@
 
 namespace limpid {
 
-/// In hexadecimal. Throws Error if the file cannot be read.
+/// In hexadecimal. Of a folder, it is that of its files one after another, sorted by path. Throws
+/// Error if the file cannot be read.
 std::string sha256Of(const std::filesystem::path& path, std::stop_token stop = {});
 
 }  // namespace limpid

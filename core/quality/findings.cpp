@@ -145,10 +145,11 @@ std::vector<Fact> factsOf(const Report& report, const ChannelReport& channel) {
   std::vector<Fact> facts{
       {"Light in and out",
        fmt::format("{:.4g} to {:.4g} counts{}", channel.lightIn, channel.lightOut, ratio),
-       fmt::format("Sums above the background of {:.6g}{}. They differ where blur carries light "
-                   "across the faces of the stack, as it does in widefield data.",
-                   channel.levels.background,
-                   channel.lightIsOfRegion ? ", in the examined region before later steps" : "")},
+       fmt::format(
+           "Sums above the background of {:.6g}{}. They differ where blur carries light "
+           "across the faces of the stack, as it does in widefield data.",
+           channel.levels.background,
+           channel.lightIsOfRegion ? ", in the examined region and before any later steps" : "")},
       {"Saturated voxels", fmt::format("{}", channel.levels.saturatedVoxels),
        "Intensities near them cannot be measured."}};
   if (!channel.checks) {

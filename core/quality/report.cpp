@@ -57,11 +57,15 @@ std::string nameOf(const StackInfo& stack, std::int64_t channel) {
                                            name.empty() ? "" : fmt::format(" ({})", name));
 }
 
-ChannelReport examine(const Study& study, const Report& report, const Source& result, Frame frame,
+ChannelReport examine(const Study& study, Report& report, const Source& result, Frame frame,
                       FrameReader& reader, const Observer& observer) {
   const FrameInput input = reader.read(frame);
   const Recipe recipe = reader.recipe(frame);
-  const Box solved = regionFor(recipe, report.stack.extent);
+  const Box held = reader.part();
+  const Box wanted = regionFor(recipe, report.stack.extent);
+  const bool partial = !held.contains(wanted);
+  Box solved = intersection(held, wanted);
+  solved.origin = solved.origin - held.origin;
   const double background = input.levels.background;
   const Vector3 sides = sidesOf(report.stack);
   ChannelReport channel{.name = nameOf(report.stack, frame.channel), .levels = input.levels};
@@ -79,17 +83,30 @@ ChannelReport examine(const Study& study, const Report& report, const Source& re
   const StackInfo& made = result.info();
   const Frame madeFrame{std::min(frame.time, made.timePoints - 1),
                         std::min(frame.channel, made.channels - 1)};
-  const Box all = wholeBox(made.extent);
-  const Volume restored = readVolume(result, madeFrame, all, observer.stop);
+  const Index3 shown = regionExtent(made.extent, 2 * reader.mostVoxels());
+  const Index3 rest = made.extent - shown;
+  const Box ofResult = partial && study.recipe.after.empty()
+                           ? Box{held.origin - wanted.origin, held.extent}
+                           : Box{{rest.x / 2, rest.y / 2, rest.z / 2}, shown};
+  if (partial || ofResult.extent != made.extent) {
+    report.subject.notes.push_back(
+        {Note::Topic::Quality,
+         fmt::format("The volume is too large to hold, so the pictures show {} of it and {} of the "
+                     "result.",
+                     formatBox(intersection(held, wanted)), formatBox(ofResult))});
+  }
+  const Box all = wholeBox(ofResult.extent);
+  const Volume restored = readVolume(result, madeFrame, ofResult, observer.stop);
   channel.before = projectionViews(*input.voxels, solved, background, sides, "Before");
   channel.after = projectionViews(restored, all, 0, sidesOf(made), "After");
-  channel.lightIsOfRegion = !study.recipe.after.empty();
+  channel.lightIsOfRegion = partial || !study.recipe.after.empty();
   const Box summed = channel.lightIsOfRegion ? channel.region : solved;
   channel.lightIn = lightIn(*input.voxels, summed, background);
   channel.lightOut = channel.lightIsOfRegion ? regionLight : lightIn(restored, all, 0);
   channel.photonsPerVoxel =
       channel.lightIn / channel.camera.gain / static_cast<double>(voxelCount(summed.extent));
 
+  channel.region.origin = channel.region.origin + held.origin;
   if (channel.camera.usable() && input.levels.hasSignal) {
     channel.checks = checkByPhotons(study, excerpt, sides, stageOf(observer, 0.15, 1));
   }

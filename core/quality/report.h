@@ -24,7 +24,7 @@ struct ChannelReport {
   Views after;
   double lightIn = 0;  ///< Counts above the background.
   double lightOut = 0;
-  bool lightIsOfRegion = false;  ///< Later steps leave no like sum to take from the result.
+  bool lightIsOfRegion = false;  ///< There is no like sum to take from the result.
   double photonsPerVoxel = 0;    ///< Above the background.
 
   Box region;  ///< What follows comes from solving this part on its own.

@@ -22,13 +22,21 @@ struct Study {
   std::uint32_t seed = 1;
 };
 
-/// Reads whole frames as a job would give them to the solver.
+/// Reads frames as a job would give them to the solver. Of one too large to hold it reads a bright
+/// part, with the levels of the whole.
 class FrameReader {
  public:
   FrameReader(const Study& study, const Observer& observer);
 
   const StackInfo& info() const { return pipeline_.solverSource()->info(); }
   FrameInput read(Frame frame);
+
+  /// The box of the frame that was read last.
+  const Box& part() const { return part_; }
+
+  /// The most voxels that are held at once, of a frame and of its result.
+  std::int64_t mostVoxels() const { return mostVoxels_; }
+
   Recipe recipe(Frame frame) const { return pipeline_.solverRecipe(study_.recipe, frame); }
 
  private:
@@ -36,6 +44,8 @@ class FrameReader {
   Pipeline pipeline_;
   std::stop_token stop_;
   LevelMeter meter_;
+  std::int64_t mostVoxels_;
+  Box part_;
 };
 
 /// A part of a frame, to be solved on its own with the whole frame's background and scale.

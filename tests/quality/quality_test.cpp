@@ -276,6 +276,24 @@ class QualityTest : public QObject {
     VERIFY_CONTAINS(errorOf([&] { sha256Of(folder_ / "gone.tif"); }), "gone.tif");
   }
 
+  void ofAVolumeTooLargeToHoldABrightPartIsExamined() {
+    if (backend_->id() != "cpu") {
+      QSKIP("On a GPU the limit does not concern the host's memory.");
+    }
+    const Volume scene = sceneImage(600);
+    Volume photons = makeVolume({400, 330, scene.extent().z}, [](Index3) { return 2; });
+    const Box lit{photons.extent() - scene.extent(), scene.extent()};
+    paste(scene, photons, lit.origin);
+    const Volume counts = expose(photons, {}, 6);
+    Study study = studyOf(counts);
+    study.recipe.iterations = 2;
+    study.memoryLimit = 18 * voxelCount(counts.extent());
+    const Report report = reportOn(study);
+    VERIFY_CONTAINS(joined(report.subject.notes), "too large to hold");
+    QVERIFY(!intersection(report.channels.front().region, lit).empty());
+    QCOMPARE(report.channels.front().levels.scale, measureLevels(counts, 2).scale);
+  }
+
   void commandLineRepeatsFromTheRecipe() {
     writeVolume(folder_ / "in.tif", expose(sceneImage(10), kCamera, 7));
     writeVolume(folder_ / "psf.tif", scenePsf());

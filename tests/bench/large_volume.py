@@ -1,0 +1,73 @@
+"""Deconvolves 8.6 Gvoxel from OME-Zarr to OME-Zarr on a GPU that has only 8 GB free.
+
+Usage: large_volume.py FOLDER [ITERATIONS...]. It needs CuPy, and 55 GB of disk in the folder.
+"""
+
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import cupy
+import numpy as np
+import tifffile
+from cupyx.scipy.ndimage import gaussian_filter
+
+SHAPE = (1024, 2048, 4096)
+SLAB = 64
+SIGMAS = (2.5, 1.6, 1.6)
+FREE_BYTES = 8 * 10**9
+
+
+def write_inputs(folder: Path) -> None:
+    """Blurred spots with photon noise on an offset of 100, which compress as real data do."""
+    volume = tifffile.memmap(
+        folder / "in.tif", shape=SHAPE, dtype="u2", imagej=True, metadata={"axes": "ZYX"}
+    )
+    for z in range(0, SHAPE[0], SLAB):
+        spots = (cupy.random.random((SLAB, *SHAPE[1:]), dtype="f4") < 5e-4) * np.float32(40_000)
+        light = gaussian_filter(spots, SIGMAS) + 10
+        volume[z : z + SLAB] = (cupy.random.poisson(light, dtype="i4") + 100).astype("u2").get()
+    del volume, spots, light
+    cupy.get_default_memory_pool().free_all_blocks()
+    subprocess.run(["limpid", "convert", "in.tif", "-qo", "in.ome.zarr"], cwd=folder, check=True)
+    (folder / "in.tif").unlink()
+    lines = [np.exp(-0.5 * (np.arange(-4 * s, 4 * s + 1) / s) ** 2) for s in np.round(SIGMAS)]
+    tifffile.imwrite(folder / "psf.tif", np.einsum("i,j,k", *lines).astype("f4"))
+
+
+def gigabytes_in(folder: Path) -> float:
+    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file()) / 1e9
+
+
+def measure(folder: Path, iterations: str) -> None:
+    query = "nvidia-smi --query-gpu=utilization.gpu --format=csv,noheader,nounits -lms 100"
+    command = "limpid deconvolve in.ome.zarr --psf psf.tif -o out.ome.zarr --device cuda:0"
+    with subprocess.Popen(query.split(), stdout=subprocess.PIPE, text=True) as sampler:
+        start = time.perf_counter()
+        subprocess.run([*command.split(), "--iterations", iterations], cwd=folder, check=True)
+        seconds = time.perf_counter() - start
+        sampler.terminate()
+        busy = np.mean([float(line) for line in sampler.communicate()[0].split()])
+    print(
+        f"{iterations} iterations: {seconds:.1f} s, {np.prod(SHAPE) / seconds / 1e6:.0f} Mvoxel/s, "
+        f"GPU busy {busy:.0f} %, {gigabytes_in(folder / 'in.ome.zarr'):.1f} GB in, "
+        f"{gigabytes_in(folder / 'out.ome.zarr'):.1f} GB out",
+        flush=True,
+    )
+    shutil.rmtree(folder / "out.ome.zarr")
+
+
+def main() -> None:
+    folder = Path(sys.argv[1])
+    if not (folder / "in.ome.zarr").exists():
+        write_inputs(folder)
+    ballast = cupy.cuda.Memory(cupy.cuda.Device().mem_info[0] - FREE_BYTES)
+    for iterations in sys.argv[2:] or ["20"]:
+        measure(folder, iterations)
+    del ballast
+
+
+if __name__ == "__main__":
+    main()
