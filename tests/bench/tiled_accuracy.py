@@ -1,5 +1,6 @@
 """Compares tiled results with untiled ones: tiled_accuracy.py [FLAGS FOR EVERY RUN]."""
 
+import itertools
 import re
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from quality_support import Image, deconvolve, read
 from scipy.fft import set_workers
 from scipy.signal import fftconvolve
 
-SHAPE = (160, 640, 640)
+SHAPES = [(96, 832, 832), (960, 256, 256)]
 OPTICS = "--na 1.3 --immersion-index 1.515 --sample-index 1.515 --emission 520"
 VOXEL = "--voxel-size 0.08,0.08,0.16"
 PSFS = {
@@ -42,11 +43,11 @@ def scene(shape: tuple[int, ...]) -> Image:
     return light * np.geomspace(1, 0.02, shape[2])
 
 
-def prepare(folder: Path, model: str) -> None:
+def prepare(folder: Path, model: str, shape: tuple[int, ...]) -> None:
     command = f"limpid psf generate {model} {OPTICS} {VOXEL} -q --overwrite -o".split()
     subprocess.run([*command, folder / "psf.tif"], check=True, capture_output=True)
     psf = read(folder / "psf.tif")
-    outer = tuple(n + k - 1 for n, k in zip(SHAPE, psf.shape, strict=True))
+    outer = tuple(n + k - 1 for n, k in zip(shape, psf.shape, strict=True))
     with set_workers(-1):
         blurred = np.maximum(fftconvolve(scene(outer), psf / psf.sum(), "valid"), 0)
     counts = np.random.default_rng(2).poisson(blurred + 100).astype("u2")
@@ -55,7 +56,7 @@ def prepare(folder: Path, model: str) -> None:
 
 def compare(folder: Path, flags: list[str]) -> str:
     whole = deconvolve(folder, *flags)[0]
-    tiled, messages = deconvolve(folder, *flags, "--memory", "600M")
+    tiled, messages = deconvolve(folder, *flags, "--memory", "800M")
     plan = re.search(r"in (\d+ tiles.*)\.", messages)
     seams = re.search(r"differ by (.* %)", messages)
     error = np.linalg.norm(tiled - whole) / np.linalg.norm(whole)
@@ -67,11 +68,11 @@ def compare(folder: Path, flags: list[str]) -> str:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        for name, model in PSFS.items():
-            prepare(Path(scratch), model)
+        for shape, (name, model) in itertools.product(SHAPES, PSFS.items()):
+            prepare(Path(scratch), model, shape)
             for setting in SETTINGS:
                 flags = [*setting.split(), *VOXEL.split(), *sys.argv[1:]]
-                print(f"{name}, {setting}: {compare(Path(scratch), flags)}", flush=True)
+                print(f"{shape}, {name}, {setting}: {compare(Path(scratch), flags)}", flush=True)
 
 
 if __name__ == "__main__":
