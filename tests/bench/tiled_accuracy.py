@@ -59,10 +59,11 @@ def compare(folder: Path, flags: list[str]) -> str:
     tiled, messages = deconvolve(folder, *flags, "--memory", "800M")
     plan = re.search(r"in (\d+ tiles.*)\.", messages)
     seams = re.search(r"differ by (.* %)", messages)
+    trimmed = ", trimmed" if "halo around" in messages else ""
     error = np.linalg.norm(tiled - whole) / np.linalg.norm(whole)
     return (
         f"L2 {100 * error:.3f} %, light {100 * (tiled.sum() / whole.sum() - 1):+.4f} %, seams "
-        f"{seams and seams[1]}; {plan and plan[1]}{', trimmed' if 'halo around' in messages else ''}"
+        f"{seams and seams[1]}; {plan and plan[1]}{trimmed}"
     )
 
 
