@@ -25,7 +25,11 @@ endif()
 if(WIN32)
   add_compile_definitions(NOMINMAX WIN32_LEAN_AND_MEAN _CRT_SECURE_NO_WARNINGS)
   # Threads get the 8 MiB of stack that they have on Linux.
-  add_link_options("LINKER:$<IF:$<BOOL:${MSVC}>,/STACK:,--stack=>8388608")
+  if(MSVC)
+    add_link_options(/STACK:8388608)
+  else()
+    add_link_options(LINKER:--stack,8388608)
+  endif()
 endif()
 
 include(targets.cmake)
