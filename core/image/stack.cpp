@@ -1,14 +1,31 @@
 #include "core/image/stack.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <future>
 
 #include "core/base/errors.h"
 #include "core/base/parallel.h"
-#include "core/base/text.h"
+#include "core/image/blocks.h"
+#include "core/image/room.h"
 
 namespace limpid {
+namespace {
+
+/// Whole chunks of the source, in rows and then planes. Doubling also suits the chunks of a sink.
+Index3 blockToCopy(const Source& source) {
+  constexpr std::int64_t kMostBytes = std::int64_t{64} << 20;
+  const StackInfo& info = source.info();
+  Index3 block = intersection(wholeBox(source.chunk()), wholeBox(info.extent)).extent;
+  for (const int axis : kAxes) {
+    while (block[axis] < info.extent[axis] &&
+           2 * voxelCount(block) * sampleBytes(info.type) <= kMostBytes) {
+      block[axis] = std::min(2 * block[axis], info.extent[axis]);
+    }
+  }
+  return block;
+}
+
+}  // namespace
 
 Volume readVolume(const Source& source, Frame frame, const Box& box, std::stop_token stop) {
   return source.readBox(frame, box, stop);
@@ -17,13 +34,7 @@ Volume readVolume(const Source& source, Frame frame, const Box& box, std::stop_t
 Volume Source::readBox(Frame frame, const Box& box, std::stop_token stop) const {
   const StackInfo& info = this->info();
   const std::int64_t planeBytes = box.extent.x * box.extent.y * sampleBytes(info.type);
-  if (const std::int64_t room = availableHostMemory(); planeBytes * box.extent.z > room) {
-    throw OutOfMemory(fmt::format(
-        "Reading {} voxels needs {} of memory, and {} is free. Close other programs, or crop the "
-        "stack.",
-        formatExtent(box.extent), formatBytes(planeBytes * box.extent.z), formatBytes(room)));
-  }
-  Volume volume(box.extent, info.type, info.voxelSize);
+  Volume volume = roomToRead(info, box.extent);
   parallelFor(box.extent.z, [&](std::int64_t z) {
     throwIfCancelled(stop);
     read(frame, sliceOf(box, 2, box.origin.z + z),
@@ -33,18 +44,22 @@ Volume Source::readBox(Frame frame, const Box& box, std::stop_token stop) const 
 }
 
 void copyStack(const Source& source, Sink& sink, const Observer& observer) {
-  constexpr std::int64_t kSlabBytes = std::int64_t{64} << 20;
   const StackInfo& info = source.info();
-  const std::int64_t depth = info.extent.z;
-  const std::int64_t planes = std::max<std::int64_t>(kSlabBytes / (info.frameBytes() / depth), 1);
-  for (std::int64_t index = 0; index < info.frameCount(); ++index) {
-    const Frame frame = info.frameAt(index);
-    for (std::int64_t z = 0; z < depth; z += planes) {
-      const Box slab{{0, 0, z}, {info.extent.x, info.extent.y, std::min(planes, depth - z)}};
-      sink.write(frame, slab.origin, readVolume(source, frame, slab, observer.stop));
-      observer.progress(static_cast<double>(index * depth + slab.end().z) /
-                        static_cast<double>(info.frameCount() * depth));
+  const Blocks blocks(wholeBox(info.extent), blockToCopy(source));
+  const std::int64_t total = info.frameCount() * blocks.count();
+  const auto frameOf = [&](std::int64_t step) { return info.frameAt(step / blocks.count()); };
+  const auto boxOf = [&](std::int64_t step) { return blocks.part(step % blocks.count()); };
+  const auto read = [&](std::int64_t step) {
+    return readVolume(source, frameOf(step), boxOf(step), observer.stop);
+  };
+  std::future<Volume> next = std::async(std::launch::deferred, read, 0);
+  for (std::int64_t step = 0; step < total; ++step) {
+    const Volume block = next.get();
+    if (step + 1 < total) {
+      next = std::async(std::launch::async, read, step + 1);
     }
+    sink.write(frameOf(step), boxOf(step).origin, block);
+    observer.progress(static_cast<double>(step + 1) / static_cast<double>(total));
   }
   throwIfCancelled(observer.stop);
   sink.finish(info.provenance);

@@ -72,6 +72,27 @@ std::string describeAxes(const PlaneAxes& axes) {
   return text.empty() ? "one plane" : text;
 }
 
+void guessAxisNames(PlaneAxes& axes) {
+  for (auto axis = axes.begin(); axis != axes.end(); ++axis) {
+    if (axis->name != kUnnamed) {
+      continue;
+    }
+    const auto isFree = [&](char name) { return lengthAlong(axes, name) == 1; };
+    const bool mayBeChannels = isFree('C') && axis->length <= kUsualMostChannels;
+    const auto slower = std::ranges::find(axis + 1, axes.end(), kUnnamed, &PlaneAxis::name);
+    const bool shorterThanNext = slower != axes.end() && axis->length < slower->length;
+    if (isFree('Z') && !(mayBeChannels && shorterThanNext)) {
+      axis->name = 'Z';
+    } else if (isFree('C') && (mayBeChannels || slower != axes.end() || !isFree('T'))) {
+      axis->name = 'C';
+    } else if (isFree('T')) {
+      axis->name = 'T';
+    } else {
+      throw BadFile("it has more dimensions than T, C, Z, Y and X. Save each stack separately.");
+    }
+  }
+}
+
 PlaneAxes parseAxes(std::string_view text) {
   std::string letters = toLowerCase(text);
   std::erase_if(letters, [](char letter) {

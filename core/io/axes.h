@@ -12,6 +12,9 @@ namespace limpid {
 
 inline constexpr std::int64_t kUsualMostChannels = 4;
 
+/// An axis whose name is still to be guessed.
+inline constexpr char kUnnamed = 'Q';
+
 struct PlaneAxis {
   char name = 'Z';  ///< 'Z', 'C' or 'T'.
   std::int64_t length = 1;
@@ -31,6 +34,9 @@ std::string formatAxes(const PlaneAxes& axes);
 
 /// "10 time points, 30 Z planes, 2 channels".
 std::string describeAxes(const PlaneAxes& axes);
+
+/// Z goes to the fastest unnamed axis, unless that is short enough to be channels. Throws BadFile.
+void guessAxisNames(PlaneAxes& axes);
 
 /// A length that is left out is zero. Throws UsageError.
 PlaneAxes parseAxes(std::string_view text);

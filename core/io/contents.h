@@ -23,13 +23,13 @@ struct Contents {
   std::string storedType;
   bool scaled = false;
 
-  std::vector<std::filesystem::path> files;  ///< Of every series.
+  std::vector<std::filesystem::path> files;  ///< Of every series. For Zarr, the store's folder.
 };
 
 /// Empty unless `source` came from openStack().
 const Contents& contentsOf(const Source& source);
 
-/// Whether `file` is one of those of `contents`, under any name.
+/// Whether `file` is one of those of `contents` under any name, lies in one or holds one.
 bool includesFile(const Contents& contents, const std::filesystem::path& file);
 
 }  // namespace limpid

@@ -20,7 +20,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kRemedy = "Give the pattern of the names (--names)";
+constexpr std::string_view kRemedy = "Give the pattern of the names (Read as, or --names)";
 
 enum NameField : std::size_t { Series, Time, Depth, Channel };
 
@@ -45,7 +45,8 @@ std::vector<std::string> stacksIn(const fs::path& folder) {
   });
   if (names.empty()) {
     throw BadFile(
-        "it is a folder with no TIFF, STK, LSM, MRC or DeltaVision files. Give a file, or the "
+        "it is a folder with no TIFF, STK, LSM, MRC or DeltaVision files and no Zarr store. Give a "
+        "file, or the "
         "folder that holds the files itself.");
   }
   return names;

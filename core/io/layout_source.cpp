@@ -1,103 +1,15 @@
 #include "core/io/layout_source.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <cmath>
-#include <cstring>
-#include <limits>
 #include <mutex>
 #include <utility>
 
-#include "core/io/metadata_text.h"
-#include "core/io/provenance.h"
 #include "core/io/stack_limits.h"
 
 namespace limpid {
 namespace {
 
-void voiceDoubts(Layout& layout) {
-  // tifffile labels the planes of a 3D array as channels in ImageJ and OME files, by default.
-  const std::int64_t channels = lengthAlong(layout.axes, 'C');
-  if (lengthAlong(layout.axes, 'Z') == 1 && channels > kUsualMostChannels) {
-    layout.doubt(fmt::format("The file says that it has {} channels of one plane each.", channels),
-                 true);
-  }
-  layout.info.notes.insert(layout.info.notes.begin(), layout.doubts.begin(), layout.doubts.end());
-}
-
-void noteChoices(Layout& layout, const Reading& reading) {
-  const Contents& contents = layout.contents;
-  if (contents.series.size() > 1) {
-    const std::string& name = contents.series[contents.chosenSeries - 1];
-    const std::string text = fmt::format(
-        "The file describes {} images (series or positions), and number {}{} was read.",
-        contents.series.size(), contents.chosenSeries, name.empty() ? "" : " (" + name + ")");
-    layout.info.notes.push_back(
-        {.text = reading.series ? text : text + " For another, choose the series (--series).",
-         .warning = !reading.series});
-  }
-  if (reading.level > 0) {
-    layout.note(fmt::format("Level {} of the pyramid was read, which is reduced.", reading.level));
-  }
-  if (contents.scaled) {
-    layout.note("The values are stored as scaled 16-bit integers, and were scaled back.");
-  }
-}
-
-void deriveShapeAndType(Layout& layout) {
-  const PageFormat& format = layout.format;
-  StackInfo& info = layout.info;
-  Contents& contents = layout.contents;
-  contents.axes = formatAxes(layout.axes);
-  contents.storedType = format.half ? "float16" : sampleTypeName(format.type);
-  contents.scaled = format.type == SampleType::UInt16 &&
-                    std::ranges::any_of(
-                        layout.files, [](const DataFile& file) { return file.scale.has_value(); });
-  info.extent = {format.width, format.height, lengthAlong(layout.axes, 'Z')};
-  info.channels = lengthAlong(layout.axes, 'C');
-  info.timePoints = lengthAlong(layout.axes, 'T');
-  info.type = format.half || contents.scaled ? SampleType::Float32 : format.type;
-  if (std::ssize(info.channelInfo) != info.channels ||
-      std::ranges::count(info.channelInfo, ChannelInfo()) == info.channels) {
-    info.channelInfo.clear();
-  }
-}
-
-void cleanTexts(Layout& layout) {
-  if (!isProvenance(layout.info.provenance)) {
-    layout.info.provenance.clear();
-  }
-  for (ChannelInfo& channel : layout.info.channelInfo) {
-    channel.name = cleanText(channel.name);
-  }
-  for (std::string& name : layout.contents.series) {
-    name = cleanText(name);
-  }
-}
-
-/// IEEE 754's binary16.
-float halfToFloat(std::uint16_t bits) {
-  using Limits = std::numeric_limits<float>;
-  const int exponent = bits >> 10 & 31;
-  const int fraction = bits & 1023;
-  const float size = exponent == 31  ? (fraction == 0 ? Limits::infinity() : Limits::quiet_NaN())
-                     : exponent == 0 ? std::ldexp(fraction, -24)
-                                     : std::ldexp(1024 + fraction, exponent - 25);
-  return bits >> 15 != 0 ? -size : size;
-}
-
-/// Turns the 16-bit samples in the front half of `pixels` into floats that fill it.
-void widen(std::span<std::byte> pixels, bool half, ValueScale scale) {
-  for (std::size_t i = pixels.size() / sizeof(float); i-- > 0;) {
-    std::uint16_t stored = 0;
-    std::memcpy(&stored, &pixels[i * sizeof(stored)], sizeof(stored));
-    const float value = half ? halfToFloat(stored) : scale.offset + scale.step * stored;
-    std::memcpy(&pixels[i * sizeof(value)], &value, sizeof(value));
-  }
-}
-
-class LayoutSource : public Source {
+class LayoutSource : public OpenedStack {
  public:
   LayoutSource(Layout layout, std::filesystem::path name)
       : layout_(std::move(layout)), name_(std::move(name)) {
@@ -105,7 +17,7 @@ class LayoutSource : public Source {
   }
 
   const StackInfo& info() const override { return layout_.info; }
-  const Contents& contents() const { return layout_.contents; }
+  const Contents& contents() const override { return layout_.contents; }
 
   void read(Frame frame, const Box& box, std::span<std::byte> voxels) const override {
     if (box.empty()) {
@@ -138,7 +50,7 @@ class LayoutSource : public Source {
       throw problem.naming(layout_.files.size() > 1 ? file.path : name_);
     }
     if (narrow) {
-      widen(pixels, format.half, file.scale.value_or(ValueScale()));
+      widenSamples(pixels, format.half, file.scale.value_or(ValueScale()));
     }
   }
 
@@ -181,32 +93,15 @@ class LayoutSource : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> openLayout(Layout layout, const Reading& reading,
-                                   const std::filesystem::path& name) {
-  if (reading.axes.empty()) {
-    voiceDoubts(layout);
-  } else {
-    layout.axes = reshapeAxes(layout.axes, reading.axes);
-    layout.note(fmt::format("The planes were read as {}, as asked.", describeAxes(layout.axes)));
-  }
-  deriveShapeAndType(layout);
-  cleanTexts(layout);
-  noteChoices(layout, reading);
+std::unique_ptr<OpenedStack> openLayout(Layout layout, const Reading& reading,
+                                        const std::filesystem::path& name) {
+  const PageFormat& format = layout.format;
+  layout.contents.scaled = format.type == SampleType::UInt16 &&
+                           std::ranges::any_of(layout.files, [](const DataFile& file) {
+                             return file.scale.has_value();
+                           });
+  layout.settle(reading, format.width, format.height, format.type, format.half);
   return std::make_unique<LayoutSource>(std::move(layout), name);
-}
-
-const Contents& contentsOf(const Source& source) {
-  static const Contents kNone;
-  const auto* opened = dynamic_cast<const LayoutSource*>(&source);
-  return opened != nullptr ? opened->contents() : kNone;
-}
-
-bool includesFile(const Contents& contents, const std::filesystem::path& file) {
-  std::error_code absent;
-  return std::filesystem::exists(file, absent) &&
-         std::ranges::any_of(contents.files, [&](const std::filesystem::path& member) {
-           return std::filesystem::equivalent(member, file, absent);
-         });
 }
 
 }  // namespace limpid

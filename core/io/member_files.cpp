@@ -25,6 +25,28 @@ bool leadsInwards(const fs::path& path) {
   return !path.empty() && !path.has_root_path() && *path.begin() != "..";
 }
 
+std::vector<std::string> namesIn(const fs::path& folder, bool ofFolders) {
+  std::multimap<std::string, std::string> sorted;
+  try {
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+      std::string name = pathToText(entry.path().filename());
+      if (std::error_code broken;
+          !name.starts_with('.') && entry.is_directory(broken) == ofFolders) {
+        sorted.emplace(naturalKey(name) + '\0' + name, name);
+        multiplyPlanes(1, std::ssize(sorted));
+      }
+    }
+  } catch (const fs::filesystem_error& error) {
+    throw BadFile(error.code().message() + '.');
+  }
+  std::vector<std::string> names;
+  names.reserve(sorted.size());
+  for (auto& [key, name] : sorted) {
+    names.push_back(std::move(name));
+  }
+  return names;
+}
+
 }  // namespace
 
 bool staysInFolder(std::string name) {
@@ -36,7 +58,8 @@ fs::path memberPath(const fs::path& holder, std::string name) {
   if (!staysInFolder(name)) {
     throw BadFile(fmt::format(
         "its metadata refers to \"{}\", which is outside its folder, and Limpid does not follow "
-        "that. Export the set into one folder, or read this file's plain pages (--plain).",
+        "that. Export the set into one folder, or read this file's plain pages (Open As, or "
+        "--plain).",
         cleanText(name)));
   }
   return holder.parent_path() / relativePath(std::move(name));
@@ -55,24 +78,11 @@ void addMember(Layout& layout, const InputFile& file) {
 }
 
 std::vector<std::string> fileNamesIn(const fs::path& folder) {
-  std::multimap<std::string, std::string> sorted;
-  try {
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-      std::string name = pathToText(entry.path().filename());
-      if (std::error_code broken; !name.starts_with('.') && !entry.is_directory(broken)) {
-        sorted.emplace(naturalKey(name) + '\0' + name, name);
-        multiplyPlanes(1, std::ssize(sorted));
-      }
-    }
-  } catch (const fs::filesystem_error& error) {
-    throw BadFile(error.code().message() + '.');
-  }
-  std::vector<std::string> names;
-  names.reserve(sorted.size());
-  for (auto& [key, name] : sorted) {
-    names.push_back(std::move(name));
-  }
-  return names;
+  return namesIn(folder, false);
+}
+
+std::vector<std::string> folderNamesIn(const fs::path& folder) {
+  return namesIn(folder, true);
 }
 
 }  // namespace limpid

@@ -17,4 +17,7 @@ void addMember(Layout& layout, const InputFile& file);
 /// The names of the folder's files in natural order, without hidden ones. Throws BadFile.
 std::vector<std::string> fileNamesIn(const std::filesystem::path& folder);
 
+/// The same for its subfolders.
+std::vector<std::string> folderNamesIn(const std::filesystem::path& folder);
+
 }  // namespace limpid

@@ -86,7 +86,7 @@ class PlaneList {
     if (!axes.is_object()) {
       throw BadFile(
           "a page of this Micro-Manager NDTiff does not name its axes. Read its plain pages "
-          "(--plain), and set the axes (Read as, or --axes).");
+          "(Open As, or --plain), and set the axes (Read as, or --axes).");
     }
     Plane plane{.page = page};
     for (const auto& [name, value] : axes.items()) {
@@ -184,7 +184,7 @@ std::vector<std::int64_t> arrange(const std::vector<Plane>& planes, const Readin
   std::vector<std::int64_t> channels = dropFlatChannels(grid, layout);
   layout.axes = completeGrid(grid, layout.info.notes,
                              "Put all files of the acquisition in one folder, or read this file's "
-                             "plain pages (--plain).");
+                             "plain pages (Open As, or --plain).");
   layout.axes.insert(layout.axes.begin(), {'C', layout.format.samples});
   for (const auto& [place, index] : grid) {
     layout.pages.push_back(planes[index].page);

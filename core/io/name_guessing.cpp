@@ -72,7 +72,8 @@ Slot slotOf(std::vector<std::string> values) {
 }
 
 /// The "2." of exp2.1 to exp2.12, where the dot is no decimal point; else nothing. Numbers such as
-/// 2.25, 2.5 and 2.75 show by their even steps that they are decimals.
+/// 2.25, 2.5 and 2.75 show by their even steps that they are decimals, and 0.25 and 0.5 by being
+/// too far apart for a count.
 std::string stemOfCounter(const Slot& slot) {
   const std::string& first = slot.values.front();
   const std::size_t dot = first.find('.');
@@ -82,16 +83,19 @@ std::string stemOfCounter(const Slot& slot) {
   std::string stem = first.substr(0, dot + 1);
   std::set<std::size_t> lengths;
   std::set<double> decimals;
+  std::set<double> counts;
   for (const std::string& value : slot.values) {
     if (!value.starts_with(stem)) {
       return "";
     }
     lengths.insert(value.size());
     decimals.insert(toNumber(value).value_or(0));
+    counts.insert(toNumber(std::string_view(value).substr(stem.size())).value_or(0));
   }
+  const bool counted = *counts.rbegin() - *counts.begin() < 2.0 * counts.size();
   const bool even =
       decimals.size() > 2 && evenStep(std::vector<double>(decimals.begin(), decimals.end()));
-  return lengths.size() > 1 && !even ? stem : "";
+  return lengths.size() > 1 && counted && !even ? stem : "";
 }
 
 void addSlots(std::vector<std::string> values, std::vector<Slot>& slots) {

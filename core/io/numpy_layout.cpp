@@ -10,8 +10,6 @@
 namespace limpid {
 namespace {
 
-constexpr char kUnnamed = 'Q';
-
 /// Fastest first. An axis of length one says nothing and is left out.
 PlaneAxes statedAxes(const nlohmann::json& description) {
   const nlohmann::json& shape = description["shape"];
@@ -58,28 +56,6 @@ void removeRowsAndColumns(PlaneAxes& axes, const PageFormat& format) {
   }
 }
 
-/// Z goes to the fastest unnamed axis, unless that is short enough to be channels.
-void guessNames(PlaneAxes& axes) {
-  for (auto axis = axes.begin(); axis != axes.end(); ++axis) {
-    if (axis->name != kUnnamed) {
-      continue;
-    }
-    const auto isFree = [&](char name) { return lengthAlong(axes, name) == 1; };
-    const bool mayBeChannels = isFree('C') && axis->length <= kUsualMostChannels;
-    const auto slower = std::ranges::find(axis + 1, axes.end(), kUnnamed, &PlaneAxis::name);
-    const bool shorterThanNext = slower != axes.end() && axis->length < slower->length;
-    if (isFree('Z') && !(mayBeChannels && shorterThanNext)) {
-      axis->name = 'Z';
-    } else if (isFree('C') && (mayBeChannels || slower != axes.end() || !isFree('T'))) {
-      axis->name = 'C';
-    } else if (isFree('T')) {
-      axis->name = 'T';
-    } else {
-      throw BadFile("it has more dimensions than T, C, Z, Y and X. Save each stack separately.");
-    }
-  }
-}
-
 void nameAxes(Layout& layout, const PageFormat& format) {
   PlaneAxes& axes = layout.axes;
   if (std::ranges::count(axes, kUnnamed, &PlaneAxis::name) == 0) {
@@ -90,7 +66,7 @@ void nameAxes(Layout& layout, const PageFormat& format) {
   if (format.samples > 1 && axes[0].name == kUnnamed) {
     axes[0].name = 'C';
   }
-  guessNames(axes);
+  guessAxisNames(axes);
   layout.doubt(fmt::format("The file does not name its axes. They were taken as {}, Y and X.",
                            describeAxes(axes)),
                doubtful);

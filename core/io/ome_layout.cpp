@@ -41,7 +41,7 @@ InputFile openPart(const std::filesystem::path& path) {
   if (std::error_code unknown; !std::filesystem::exists(path, unknown)) {
     throw BadFile(
         "the file is missing. Keep all files of a multi-file OME-TIFF in one folder, under their "
-        "original names, or read this file's plain pages (--plain).");
+        "original names, or read this file's plain pages (Open As, or --plain).");
   }
   return InputFile(path);
 }
@@ -90,7 +90,7 @@ PlaneAxes pageAxes(pugi::xml_node pixels, const PageFormat& format) {
   if (size('X') != format.width || size('Y') != format.height || size('C') % format.samples != 0) {
     throw BadFile(
         "its pages do not have the size that its OME metadata states. A program changed it and "
-        "kept the old metadata. Export it again, or read its plain pages (--plain).");
+        "kept the old metadata. Export it again, or read its plain pages (Open As, or --plain).");
   }
   PlaneAxes axes;
   for (const char name : order.substr(2)) {
@@ -311,7 +311,7 @@ Layout readSet(InputFile& opened, std::string xml, const Reading& reading) {
     if (xml.find(uuid) == std::string::npos) {
       throw BadFile(fmt::format(
           "its metadata should be in {}, which describes other files. Put the set in a folder of "
-          "its own, or read this file's plain pages (--plain).",
+          "its own, or read this file's plain pages (Open As, or --plain).",
           quotePath(holder.filename())));
     }
   }

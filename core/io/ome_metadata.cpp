@@ -161,13 +161,17 @@ pugi::xml_node childNamed(pugi::xml_node parent, std::string_view name) {
   return children.empty() ? pugi::xml_node() : children.front();
 }
 
-void readOmeMetadata(pugi::xml_node image, Layout& layout) {
+void readOmeAcquisition(pugi::xml_node image, StackInfo& info) {
   const pugi::xml_node pixels = childNamed(image, "Pixels");
-  readCalibration(pixels, layout.info);
+  readCalibration(pixels, info);
   for (const pugi::xml_node channel : childrenNamed(pixels, "Channel")) {
-    layout.info.channelInfo.push_back(readChannel(channel));
+    info.channelInfo.push_back(readChannel(channel));
   }
-  layout.info.objective = readObjective(image);
+  info.objective = readObjective(image);
+}
+
+void readOmeMetadata(pugi::xml_node image, Layout& layout) {
+  readOmeAcquisition(image, layout.info);
   readAnnotations(image, layout);
 }
 

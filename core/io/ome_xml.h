@@ -25,7 +25,10 @@ std::vector<pugi::xml_node> childrenNamed(pugi::xml_node parent, std::string_vie
 /// Null if there is none.
 pugi::xml_node childNamed(pugi::xml_node parent, std::string_view name);
 
-/// Calibration, channels, objective and Limpid's annotation. The layout's axes must be known.
+/// Calibration, channels and objective.
+void readOmeAcquisition(pugi::xml_node image, StackInfo& info);
+
+/// The same, and Limpid's annotation. The layout's axes must be known.
 void readOmeMetadata(pugi::xml_node image, Layout& layout);
 
 /// For planes in ImageJ's order, one to a page.

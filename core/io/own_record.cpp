@@ -92,11 +92,11 @@ std::string encodeOwnRecord(const StackInfo& info, const std::optional<ValueScal
   return json.dump(-1, ' ', true);
 }
 
-void applyOwnRecord(std::string_view text, Layout& layout) {
+std::optional<ValueScale> readOwnRecord(std::string_view text, Description& stack) {
   const Json json = parseMetadata(text);
-  StackInfo& info = layout.info;
+  StackInfo& info = stack.info;
   const Json& channels = memberOf(json, "channels");
-  if (channels.is_array() && std::ssize(channels) == lengthAlong(layout.axes, 'C')) {
+  if (channels.is_array() && std::ssize(channels) == lengthAlong(stack.axes, 'C')) {
     info.channelInfo.resize(channels.size());
     for (std::size_t i = 0; i < channels.size(); ++i) {
       fillChannel(channels[i], info.channelInfo[i]);
@@ -110,8 +110,15 @@ void applyOwnRecord(std::string_view text, Layout& layout) {
   info.origin = tripleOf(memberOf(json, "origin_um")).value_or(info.origin);
   const Json& scale = memberOf(json, "scale");
   if (const auto step = ifPositive(numberOf(memberOf(scale, "step")))) {
+    return ValueScale{numberOf(memberOf(scale, "offset")).value_or(0), *step};
+  }
+  return std::nullopt;
+}
+
+void applyOwnRecord(std::string_view text, Layout& layout) {
+  if (const std::optional<ValueScale> scale = readOwnRecord(text, layout)) {
     for (DataFile& file : layout.files) {
-      file.scale = {numberOf(memberOf(scale, "offset")).value_or(0), *step};
+      file.scale = scale;
     }
   }
 }

@@ -9,6 +9,8 @@
 #include "core/io/tiff_sink.h"
 #include "core/io/units.h"
 #include "core/io/unread_formats.h"
+#include "core/io/zarr_source.h"
+#include "core/io/zarr_writing.h"
 
 namespace limpid {
 namespace {
@@ -16,7 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 std::string extensionOf(const fs::path& path) {
-  return toLowerCase(pathToText(path.extension()));
+  return toLowerCase(pathToText((path.has_filename() ? path : path.parent_path()).extension()));
 }
 
 Layout layoutOf(const fs::path& path, Reading reading) {
@@ -40,18 +42,37 @@ Layout layoutOf(const fs::path& path, Reading reading) {
 
 std::unique_ptr<Source> openStack(const fs::path& path, const Reading& reading) {
   try {
-    return openLayout(layoutOf(path, reading), reading, path);
+    std::unique_ptr<OpenedStack> stack = openZarr(path, reading);
+    if (!stack) {
+      stack = openLayout(layoutOf(path, reading), reading, path);
+    }
+    stack->path = fs::absolute(path);
+    stack->reading = reading;
+    return stack;
   } catch (const BadFile& problem) {
     throw problem.naming(path);
   }
 }
 
+std::unique_ptr<Source> openCoarser(const Source& source) {
+  const auto* opened = dynamic_cast<const OpenedStack*>(&source);
+  if (opened == nullptr || opened->reading.level + 1 >= opened->contents().levels) {
+    return nullptr;
+  }
+  Reading reading = opened->reading;
+  ++reading.level;
+  return openStack(opened->path, reading);
+}
+
 std::unique_ptr<Sink> createStack(const fs::path& path, const StackInfo& info, IfExists ifExists,
                                   Writing writing, std::stop_token stop) {
+  if (isZarrName(path)) {
+    return createZarr(path, info, ifExists, writing, std::move(stop));
+  }
   if (extensionOf(path) != ".tif" && extensionOf(path) != ".tiff") {
     throw UsageError(fmt::format(
-        "Cannot write {}: end the name in .tif or .tiff for an ImageJ TIFF, or in .ome.tif for an "
-        "OME-TIFF.",
+        "Cannot write {}: end the name in .tif or .tiff for an ImageJ TIFF, in .ome.tif for an "
+        "OME-TIFF, or in .ome.zarr for OME-Zarr.",
         quotePath(path)));
   }
   return createTiff(extensionOf(path.stem()) == ".ome" ? TiffKind::Ome : TiffKind::ImageJ, path,
@@ -64,10 +85,14 @@ bool isPattern(const fs::path& path) {
          !fs::exists(path, unknown);
 }
 
+bool isZarrName(const fs::path& path) {
+  return extensionOf(path) == ".zarr";
+}
+
 bool hasStackExtension(const fs::path& path) {
   static const std::set<std::string> kExtensions{".tif", ".tiff", ".btf", ".tf2", ".tf8",
                                                  ".stk", ".lsm",  ".mrc", ".dv",  ".r3d"};
-  return kExtensions.contains(extensionOf(path));
+  return kExtensions.contains(extensionOf(path)) || isZarrName(path);
 }
 
 fs::path stackStem(const fs::path& path) {

@@ -16,6 +16,9 @@ namespace limpid {
 /// headers and no voxels. Throws Error for a stack that is missing, cut off or unsupported.
 std::unique_ptr<Source> openStack(const std::filesystem::path& path, const Reading& reading = {});
 
+/// The next level of the pyramid that `source` was opened from. Null if there is none.
+std::unique_ptr<Source> openCoarser(const Source& source);
+
 /// Starts a file in the format that its name asks for, under a temporary name until finish().
 /// Throws Error at once if it exists, cannot be created or would not fit on the disk. Compressing
 /// and scaling happen in finish(), which `stop` interrupts.
@@ -26,7 +29,10 @@ std::unique_ptr<Sink> createStack(const std::filesystem::path& path, const Stack
 /// Whether openStack() takes the last part of `path` for a pattern of names.
 bool isPattern(const std::filesystem::path& path);
 
-/// Whether the name ends as those of the image files that we read do.
+/// Whether the name ends in .zarr, and so is that of a folder which is one stack.
+bool isZarrName(const std::filesystem::path& path);
+
+/// Whether the name ends as those of the image files and stores that we read do.
 bool hasStackExtension(const std::filesystem::path& path);
 
 /// "cell" for cell.ome.tif, and a folder's own name.

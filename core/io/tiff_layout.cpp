@@ -147,7 +147,8 @@ void locatePages(Layout& layout, const Reading& reading) {
 BadFile wrongPageCount(std::int64_t described, std::int64_t present) {
   return BadFile(fmt::format(
       "its metadata describes {} pages and it holds {}. It is cut off, or a program changed it "
-      "and kept the old metadata. Copy or export it again, or read its plain pages (--plain).",
+      "and kept the old metadata. Copy or export it again, or read its plain pages (Open As, or "
+      "--plain).",
       described, present));
 }
 

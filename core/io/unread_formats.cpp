@@ -24,7 +24,7 @@ void refuseKnownExtension(const std::filesystem::path& path) {
       {".czi", "Zeiss CZI"},   {".ics", "ICS"},         {".ims", "Imaris"},
       {".lif", "Leica LIF"},   {".nd", "MetaMorph ND"}, {".nd2", "Nikon ND2"},
       {".oib", "Olympus OIB"}, {".oif", "Olympus OIF"}, {".oir", "Olympus OIR"},
-      {".vsi", "Olympus VSI"}, {".zarr", "Zarr"}};
+      {".vsi", "Olympus VSI"}};
   const auto format = kFormats.find(toLowerCase(pathToText(path.extension())));
   if (std::error_code ignored; format != kFormats.end() && std::filesystem::exists(path, ignored)) {
     refuse(format->second);

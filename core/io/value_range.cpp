@@ -21,6 +21,12 @@ bool ValueRange::include(const Volume& part) {
   });
 }
 
+void ValueRange::include(const ValueRange& other) {
+  least_ = std::min(least_, other.least_);
+  most_ = std::max(most_, other.most_);
+  whole_ = whole_ && other.whole_;
+}
+
 std::optional<ValueScale> ValueRange::scale() const {
   const double span = most_ - least_;
   const ValueScale scale{least_, whole_ && span <= kTop ? 1 : span / kTop};

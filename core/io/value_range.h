@@ -7,11 +7,18 @@
 
 namespace limpid {
 
+/// Why values that ValueRange refuses cannot be written, worded to follow "Cannot write NAME: ".
+inline constexpr std::string_view kNotForUInt16 =
+    "some values are infinite or not numbers, which 16-bit integers cannot hold. Keep the stack's "
+    "own type.";
+
 /// The values of a whole stack, gathered from its parts, and how they fit into 16 bits.
 class ValueRange {
  public:
   /// False if a value is infinite or not a number.
   [[nodiscard]] bool include(const Volume& part);
+
+  void include(const ValueRange& other);
 
   /// Zero stays zero unless there are negative values. Empty if all fit as they are.
   std::optional<ValueScale> scale() const;

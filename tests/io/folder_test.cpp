@@ -160,6 +160,12 @@ class FolderTest : public QObject {
     QCOMPARE(guessPattern({"z2.25.tif", "z2.5.tif", "z2.75.tif"}, "").pattern, "z{z}.tif");
   }
 
+  void decimalsThatCountNothingKeepTheirOrder() {
+    write({"0.25.tif", "0.5.tif"});
+    QCOMPARE(valuesOf(*open()), countTo(2));
+    QCOMPARE(guessPattern({"z1.05.tif", "z1.1.tif", "z1.75.tif"}, "").pattern, "z{z}.tif");
+  }
+
   void positionsAreSeries() {
     write({"a_s2_z1.tif", "a_s2_z2.tif", "a_s10_z1.tif", "a_s10_z2.tif", "a_s10_z3.tif"});
     VERIFY_CONTAINS(notesOf(open()->info()), "warning: The file describes 2 images");

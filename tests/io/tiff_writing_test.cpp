@@ -275,7 +275,7 @@ class TiffWritingTest : public QObject {
 
   void otherFormatsAreRefusedWithTheNamesThatWork() {
     const ScratchFolder folder;
-    for (const char* name : {"a.ome", "a.ome.zarr", "a.png", "a"}) {
+    for (const char* name : {"a.ome", "a.png", "a"}) {
       QVERIFY_THROWS_EXCEPTION(UsageError, save(folder / name, {.extent = {1, 1, 1}}));
       VERIFY_CONTAINS(errorOf([&] { save(folder / name, {.extent = {1, 1, 1}}); }),
                       ".tif or .tiff");

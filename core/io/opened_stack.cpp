@@ -1,0 +1,60 @@
+#include "core/io/opened_stack.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+namespace limpid {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// IEEE 754's binary16.
+float halfToFloat(std::uint16_t bits) {
+  using Limits = std::numeric_limits<float>;
+  const int exponent = bits >> 10 & 31;
+  const int fraction = bits & 1023;
+  const float size = exponent == 31  ? (fraction == 0 ? Limits::infinity() : Limits::quiet_NaN())
+                     : exponent == 0 ? std::ldexp(fraction, -24)
+                                     : std::ldexp(1024 + fraction, exponent - 25);
+  return bits >> 15 != 0 ? -size : size;
+}
+
+bool liesWithin(const fs::path& inner, const fs::path& folder) {
+  std::error_code absent;
+  if (!fs::is_directory(folder, absent)) {
+    return false;
+  }
+  const fs::path way =
+      fs::canonical(inner, absent).lexically_relative(fs::canonical(folder, absent));
+  return !way.empty() && *way.begin() != "..";
+}
+
+}  // namespace
+
+void widenSamples(std::span<std::byte> pixels, bool half, ValueScale scale) {
+  for (std::size_t i = pixels.size() / sizeof(float); i-- > 0;) {
+    std::uint16_t stored = 0;
+    std::memcpy(&stored, &pixels[i * sizeof(stored)], sizeof(stored));
+    const float value = half ? halfToFloat(stored) : scale.offset + scale.step * stored;
+    std::memcpy(&pixels[i * sizeof(value)], &value, sizeof(value));
+  }
+}
+
+const Contents& contentsOf(const Source& source) {
+  static const Contents kNone;
+  const auto* opened = dynamic_cast<const OpenedStack*>(&source);
+  return opened != nullptr ? opened->contents() : kNone;
+}
+
+bool includesFile(const Contents& contents, const fs::path& file) {
+  std::error_code absent;
+  return fs::exists(file, absent) &&
+         std::ranges::any_of(contents.files, [&](const fs::path& member) {
+           return fs::equivalent(member, file, absent) || liesWithin(file, member) ||
+                  liesWithin(member, file);
+         });
+}
+
+}  // namespace limpid

@@ -1,0 +1,84 @@
+#include "core/io/zarr_target.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "core/base/text.h"
+#include "core/io/disk_room.h"
+#include "core/io/input_file.h"
+#include "core/io/zarr_node.h"
+
+namespace limpid {
+
+namespace fs = std::filesystem;
+
+ZarrTarget::ZarrTarget(fs::path path, IfExists ifExists)
+    : path_(std::move(path)), ifExists_(ifExists) {
+  guard([&] {
+    target_ =
+        fs::weakly_canonical(fs::absolute(path_.has_filename() ? path_ : path_.parent_path()));
+    check();
+    if (!fs::is_directory(parent())) {
+      throw writeError(fmt::format("the folder {} does not exist. Create it, or choose another.",
+                                   quotePath(parent())));
+    }
+  });
+}
+
+void ZarrTarget::requireRoom(std::int64_t bytes) const {
+  if (const std::string lack = lackOfRoom(parent(), bytes); !lack.empty()) {
+    throw writeError(lack);
+  }
+}
+
+void ZarrTarget::commit(const fs::path& store, const fs::path& aside) const {
+  check();
+  const bool replaces = fs::exists(target_);
+  if (replaces) {
+    fs::remove_all(aside);
+    fs::rename(target_, aside);
+  }
+  std::error_code failure;
+  fs::rename(store, target_, failure);
+  if (failure) {
+    if (replaces) {
+      fs::rename(aside, target_);
+    }
+    throw std::system_error(failure);
+  }
+}
+
+void ZarrTarget::guard(const std::function<void()>& work) const {
+  try {
+    work();
+  } catch (const std::system_error& error) {
+    const bool full =
+        error.code() == std::errc::no_space_on_device || error.code() == std::errc::file_too_large;
+    throw writeError(error.code().message() + (full ? ". Make room on the disk, or choose another."
+                                                    : ". Choose another folder."));
+  } catch (const BadFile&) {
+    throw writeError("a part that had been written is gone or damaged. Run it again.");
+  }
+}
+
+Error ZarrTarget::writeError(std::string_view cause) const {
+  return Error(fmt::format("Cannot write {}: {}", quotePath(path_), cause));
+}
+
+void ZarrTarget::check() const {
+  if (!fs::exists(fs::symlink_status(target_))) {
+    return;
+  }
+  if (!fs::is_directory(target_) || !(isZarrNode(target_) || fs::is_empty(target_))) {
+    throw writeError(
+        "it exists and is not a Zarr store, so it is never replaced. Choose another name.");
+  }
+  if (ifExists_ == IfExists::Refuse) {
+    throw Error(
+        fmt::format("{} already exists. Choose another name, or add --overwrite to replace it.",
+                    quotePath(path_)));
+  }
+}
+
+}  // namespace limpid
