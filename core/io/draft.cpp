@@ -7,7 +7,9 @@
 
 #include "core/base/text.h"
 #include "core/io/checksum.h"
+#include "core/io/stack_file.h"
 #include "core/io/tiff_sink.h"
+#include "core/io/zarr_writing.h"
 
 namespace limpid {
 namespace {
@@ -65,16 +67,23 @@ class CellFiles : public Draft {
 }  // namespace
 
 std::unique_ptr<Draft> openDraft(const DraftSpec& spec) {
+  if (isZarrName(spec.path)) {
+    return openZarrDraft(spec);
+  }
   const TiffKind kind = tiffKindOf(spec.path);
   return spec.shared ? std::make_unique<CellFiles>(kind, spec) : openTiffDraft(kind, spec);
 }
 
-std::int64_t writingBytesFor(const std::filesystem::path&, const StackInfo&, Index3) {
-  return 0;
+std::int64_t writingBytesFor(const std::filesystem::path& path, const StackInfo& info,
+                             Index3 cell) {
+  return isZarrName(path) ? zarrWriteMemory(info, cell) : 0;
 }
 
 std::int64_t diskBytesFor(const std::filesystem::path& path, const StackInfo& info,
                           Writing writing) {
+  if (isZarrName(path)) {
+    return zarrDiskBytes(info, writing);
+  }
   tiffKindOf(path);
   return tiffDiskBytes(info, writing);
 }

@@ -1,7 +1,5 @@
 #include "core/io/stack_file.h"
 
-#include <fmt/format.h>
-
 #include <set>
 
 #include "core/base/text.h"
@@ -69,14 +67,7 @@ std::unique_ptr<Sink> createStack(const fs::path& path, const StackInfo& info, I
   if (isZarrName(path)) {
     return createZarr(path, info, ifExists, writing, std::move(stop));
   }
-  if (extensionOf(path) != ".tif" && extensionOf(path) != ".tiff") {
-    throw UsageError(fmt::format(
-        "Cannot write {}: end the name in .tif or .tiff for an ImageJ TIFF, in .ome.tif for an "
-        "OME-TIFF, or in .ome.zarr for OME-Zarr.",
-        quotePath(path)));
-  }
-  return createTiff(extensionOf(path.stem()) == ".ome" ? TiffKind::Ome : TiffKind::ImageJ, path,
-                    info, ifExists, writing, std::move(stop));
+  return createTiff(tiffKindOf(path), path, info, ifExists, writing, std::move(stop));
 }
 
 bool isPattern(const fs::path& path) {

@@ -165,9 +165,7 @@ class TiffSink : public Sink {
 
   void count(const Volume& part) {
     if (scales() && !range_.include(part)) {
-      throw file_.error(
-          "some values are infinite or not numbers, which 16-bit integers cannot hold. Keep the "
-          "stack's own type.");
+      throw file_.error(kNotForUInt16);
     }
     writtenBytes_ += std::ssize(part.bytes());
   }

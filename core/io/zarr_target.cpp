@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "core/base/text.h"
-#include "core/io/disk_room.h"
 #include "core/io/input_file.h"
 #include "core/io/zarr_node.h"
 
@@ -14,22 +13,11 @@ namespace limpid {
 namespace fs = std::filesystem;
 
 ZarrTarget::ZarrTarget(fs::path path, IfExists ifExists)
-    : path_(std::move(path)), ifExists_(ifExists) {
+    : path_(path.has_filename() ? std::move(path) : path.parent_path()), ifExists_(ifExists) {
   guard([&] {
-    target_ =
-        fs::weakly_canonical(fs::absolute(path_.has_filename() ? path_ : path_.parent_path()));
+    target_ = fs::weakly_canonical(fs::absolute(path_));
     check();
-    if (!fs::is_directory(parent())) {
-      throw writeError(fmt::format("the folder {} does not exist. Create it, or choose another.",
-                                   quotePath(parent())));
-    }
   });
-}
-
-void ZarrTarget::requireRoom(std::int64_t bytes) const {
-  if (const std::string lack = lackOfRoom(parent(), bytes); !lack.empty()) {
-    throw writeError(lack);
-  }
 }
 
 void ZarrTarget::commit(const fs::path& store, const fs::path& aside) const {
@@ -67,18 +55,12 @@ Error ZarrTarget::writeError(std::string_view cause) const {
 }
 
 void ZarrTarget::check() const {
-  if (!fs::exists(fs::symlink_status(target_))) {
-    return;
-  }
-  if (!fs::is_directory(target_) || !(isZarrNode(target_) || fs::is_empty(target_))) {
+  if (fs::exists(fs::symlink_status(target_)) &&
+      !(fs::is_directory(target_) && (isZarrNode(target_) || fs::is_empty(target_)))) {
     throw writeError(
         "it exists and is not a Zarr store, so it is never replaced. Choose another name.");
   }
-  if (ifExists_ == IfExists::Refuse) {
-    throw Error(
-        fmt::format("{} already exists. Choose another name, or add --overwrite to replace it.",
-                    quotePath(path_)));
-  }
+  requireFreeName(path_, ifExists_);
 }
 
 }  // namespace limpid

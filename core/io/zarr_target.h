@@ -15,7 +15,7 @@ class ZarrTarget {
   /// The folder in which the store will lie.
   std::filesystem::path parent() const { return target_.parent_path(); }
 
-  void requireRoom(std::int64_t bytes) const;
+  void requireRoom(std::int64_t bytes) const { requireDiskRoom(path_, bytes); }
 
   /// Renames `store`. One that it replaces is moved to `aside`, for the caller to delete.
   void commit(const std::filesystem::path& store, const std::filesystem::path& aside) const;

@@ -25,7 +25,7 @@ AS_V2 = {"zarr_format": 2} if HAS_V3 else {}
 TYPES = {"t": "time", "c": "channel"}
 
 
-def noise(shape, dtype):
+def noise(shape: tuple[int, ...], dtype: str) -> np.ndarray:
     random = np.random.default_rng(1)
     if np.dtype(dtype).kind == "f":
         return random.normal(0, 100, shape).astype(dtype)
@@ -33,20 +33,17 @@ def noise(shape, dtype):
     return random.integers(limits.min, limits.max, shape, endpoint=True).astype(dtype)
 
 
-def as_tczyx(data, axes):
+def as_tczyx(data: np.ndarray, axes: str) -> np.ndarray:
     absent = "".join(axis for axis in "tczyx" if axis not in axes)
     data = data.reshape(data.shape + (1,) * len(absent))
     return data.transpose([(axes + absent).index(axis) for axis in "tczyx"])
 
 
-def multiscales(axes, paths=("0",)):
+def multiscales(axes: str) -> list[dict]:
     steps = {"t": 500, "c": 1, "z": 300, "y": 120, "x": 100}
     units = {"t": {"unit": "millisecond"}, "c": {}}
-    datasets = []
-    for level, path in enumerate(paths):
-        scale = [steps[axis] * (2**level if axis in "xy" else 1) for axis in axes]
-        transformations = [{"type": "scale", "scale": scale}]
-        datasets.append({"path": path, "coordinateTransformations": transformations})
+    scale = {"type": "scale", "scale": [steps[axis] for axis in axes]}
+    datasets = [{"path": "0", "coordinateTransformations": [scale]}]
     described = [
         {"name": axis, "type": TYPES.get(axis, "space"), **units.get(axis, {"unit": "nanometer"})}
         for axis in axes
@@ -54,7 +51,7 @@ def multiscales(axes, paths=("0",)):
     return [{"axes": described, "datasets": datasets}]
 
 
-def mean_of_neighbours(data, axes):
+def mean_of_neighbours(data: np.ndarray, axes: tuple[int, ...]) -> np.ndarray:
     data = data.astype(np.float64)
     for axis in axes:
         first = np.arange(0, data.shape[axis], 2)
@@ -64,51 +61,46 @@ def mean_of_neighbours(data, axes):
 
 
 class Exchange(unittest.TestCase):
-    def setUp(self):
+    def setUp(self) -> None:
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
         self.source = Path(folder.name, "in.zarr")
         self.output = Path(folder.name, "out.ome.zarr")
 
-    def limpid(self, *words, status=0):
+    def limpid(self, *words: object, status: int = 0) -> str:
         run = subprocess.run([LIMPID, *map(str, words)], capture_output=True, encoding="utf-8")
         self.assertEqual(run.returncode, status, run.stderr)
         return run.stdout if status == 0 else run.stderr
 
-    def convert(self, *flags, source=None):
-        self.limpid("convert", source or self.source, "-o", self.output, "--overwrite", *flags)
+    def convert(self, *flags: object) -> zarr.Group:
+        self.limpid("convert", self.source, "-o", self.output, "--overwrite", *flags)
         return zarr.open_group(str(self.output), mode="r")
 
-    def write_v2(self, data, axes, **options):
+    def write_v2(self, data: np.ndarray, axes: str, **options: object) -> None:
         group = zarr.open_group(str(self.source), mode="w", **AS_V2)
         group.attrs["multiscales"] = multiscales(axes)
-        return self.add_v2("0", data, **options)
-
-    def add_v2(self, path, data, **options):
-        store = str(self.source / path)
+        store = str(self.source / "0")
         options = {"shape": data.shape, "dtype": data.dtype, **AS_V2, **options}
         array = zarr.open_array(store, mode="w", **options)
         array[...] = data
-        return array
 
-    def write_v3(self, data, axes, **options):
+    def write_v3(self, data: np.ndarray, axes: str, **options: object) -> None:
         group = zarr.open_group(str(self.source), mode="w")
         group.attrs["ome"] = {"version": "0.5", "multiscales": multiscales(axes)}
         array = group.create_array("0", shape=data.shape, dtype=data.dtype, **options)
         array[...] = data
-        return array
 
-    def assert_read_as(self, data, axes):
+    def assert_read_as(self, data: np.ndarray, axes: str) -> None:
         np.testing.assert_array_equal(self.convert()["0"][...], as_tczyx(data, axes))
 
-    def test_every_type_and_byte_order(self):
+    def test_every_type_and_byte_order(self) -> None:
         for order, code in itertools.product("<>", "u1 i1 u2 i2 u4 i4 f2 f4 f8".split()):
             with self.subTest(order + code):
                 data = noise((5, 13, 17), order + code)
                 self.write_v2(data, "zyx", chunks=(2, 8, 7))
                 self.assert_read_as(data, "zyx")
 
-    def test_v2_codecs_orders_and_keys(self):
+    def test_v2_codecs_orders_and_keys(self) -> None:
         blosc = [numcodecs.Blosc(name, 3, 2) for name in ("lz4", "zstd", "zlib", "blosclz")]
         others = [None, numcodecs.Zstd(), numcodecs.GZip(), numcodecs.Zlib()]
         data = noise((2, 3, 5, 13, 17), "u2") // 256
@@ -118,19 +110,19 @@ class Exchange(unittest.TestCase):
                 self.write_v2(data, "tczyx", compressor=codec, **layout)
                 self.assert_read_as(data, "tczyx")
 
-    def test_axes_in_any_order(self):
+    def test_axes_in_any_order(self) -> None:
         for axes in ("yx", "xy", "cyx", "tyx", "zcyx", "zyxc", "xyzct", "ctzyx"):
             with self.subTest(axes):
                 data = noise((3, 4, 5, 6, 7)[: len(axes)], "f4")
                 self.write_v2(data, axes, chunks=(2, 3, 2, 4, 4)[: len(axes)])
                 self.assert_read_as(data, axes)
 
-    def test_one_channel_of_a_large_blosc_chunk(self):
+    def test_one_channel_of_a_large_blosc_chunk(self) -> None:
         data = noise((3, 6, 300, 310), "u2") // 16
         self.write_v2(data, "czyx", chunks=data.shape, compressor=numcodecs.Blosc())
         self.assert_read_as(data, "czyx")
 
-    def test_unwritten_chunks_are_the_fill_value(self):
+    def test_unwritten_chunks_are_the_fill_value(self) -> None:
         for dtype, fill in (("u2", 7), ("f4", np.nan), ("f8", -np.inf), ("i1", -3), ("f2", 1.5)):
             with self.subTest(dtype):
                 data = np.full((4, 8, 8), fill, dtype)
@@ -139,12 +131,12 @@ class Exchange(unittest.TestCase):
                 (self.source / "0" / "1.1.1").unlink(missing_ok=True)
                 self.assert_read_as(data, "zyx")
 
-    def test_a_filter_is_named(self):
+    def test_a_filter_is_named(self) -> None:
         self.write_v2(noise((4, 4), "u2"), "yx", filters=[numcodecs.Delta("u2")])
         self.assertIn('"delta"', self.limpid("info", self.source, status=1))
 
     @unittest.skipUnless(HAS_V3, "needs zarr-python 3")
-    def test_v3_layouts(self):
+    def test_v3_layouts(self) -> None:
         codecs = zarr.codecs
         transpose = [codecs.TransposeCodec(order=(2, 0, 3, 1))]
         layouts = [
@@ -168,14 +160,14 @@ class Exchange(unittest.TestCase):
                 self.assert_read_as(data, "czyx")
 
     @unittest.skipUnless(HAS_V3, "needs zarr-python 3")
-    def test_a_damaged_shard_is_an_error(self):
+    def test_a_damaged_shard_is_an_error(self) -> None:
         self.write_v3(noise((8, 8), "u2"), "yx", chunks=(4, 4), shards=(8, 8))
         shard = self.source / "0" / "c" / "0" / "0"
         shard.write_bytes(shard.read_bytes()[:-1])
         self.assertIn("checksum", self.limpid("convert", self.source, "-o", self.output, status=1))
         self.assertFalse(self.output.exists())
 
-    def test_calibration_and_pyramid_of_what_limpid_writes(self):
+    def test_calibration_and_pyramid_of_what_limpid_writes(self) -> None:
         for dtype, flags in (("f4", []), ("u2", ["--compress"])):
             data = noise((1, 2, 35, 301, 517), dtype)
             self.write_v2(data, "tczyx", chunks=(1, 1, 1, 301, 517))
@@ -196,7 +188,7 @@ class Exchange(unittest.TestCase):
                 error = 0.5 if dtype == "u2" else 1e-4
                 np.testing.assert_allclose(group[str(level)][...], means, rtol=0, atol=error)
 
-    def test_uint16_records_its_scale(self):
+    def test_uint16_records_its_scale(self) -> None:
         data = noise((3, 40, 50), "f4")
         self.write_v2(data, "zyx")
         group = self.convert("--uint16")

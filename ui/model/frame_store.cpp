@@ -4,18 +4,21 @@
 
 #include <QElapsedTimer>
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "core/base/errors.h"
 #include "core/base/parallel.h"
 #include "core/image/memory_stack.h"
 #include "core/job/computed_source.h"
+#include "ui/model/frame_browser.h"
 #include "ui/work/disposal.h"
 
 namespace limpid::ui {
 namespace {
 
 constexpr std::int64_t kMostBytesKeptUnseen = std::int64_t{1} << 30;
+constexpr std::int64_t kMostFrameBytes = std::int64_t{2} << 30;
 constexpr int kMillisecondsBetweenPictures = 150;
 
 std::vector<std::int64_t> nearestUnread(const std::vector<bool>& unread, std::int64_t plane,
@@ -27,6 +30,15 @@ std::vector<std::int64_t> nearestUnread(const std::vector<bool>& unread, std::in
       planes.push_back(z);
     }
   }
+  return planes;
+}
+
+/// The planes that share their chunks with `plane`.
+std::vector<std::int64_t> planesBeside(std::int64_t plane, std::int64_t together,
+                                       std::int64_t depth) {
+  const std::int64_t first = plane / together * together;
+  std::vector<std::int64_t> planes(std::min(together, depth - first));
+  std::iota(planes.begin(), planes.end(), first);
   return planes;
 }
 
@@ -46,11 +58,13 @@ std::vector<std::shared_ptr<Volume>> allocate(const StackInfo& info, std::size_t
 }
 
 void readPlanes(const Source& source, Frame frame, const std::vector<std::int64_t>& planes,
-                Volume& volume) {
-  const std::size_t planeBytes = volume.bytes().size() / volume.extent().z;
-  parallelFor(std::ssize(planes), [&](std::int64_t i) {
-    source.read(frame, sliceOf(wholeBox(volume.extent()), 2, planes[i]),
-                volume.bytes().subspan(planes[i] * planeBytes, planeBytes));
+                bool together, Volume& volume) {
+  const auto [width, height, depth] = volume.extent();
+  const std::size_t planeBytes = volume.bytes().size() / depth;
+  const std::int64_t run = together ? std::ssize(planes) : 1;
+  parallelFor(std::ssize(planes) / run, [&](std::int64_t i) {
+    source.read(frame, {{0, 0, planes[i]}, {width, height, run}},
+                volume.bytes().subspan(planes[i] * planeBytes, run * planeBytes));
   });
 }
 
@@ -63,6 +77,8 @@ FrameStore::FrameStore() {
   connect(&worker_, &Worker::failed, this, &Model::failed);
 }
 
+FrameStore::~FrameStore() = default;
+
 void FrameStore::setSource(std::shared_ptr<const Source> source) {
   if (source == source_) {
     return;
@@ -71,7 +87,39 @@ void FrameStore::setSource(std::shared_ptr<const Source> source) {
   source_ = std::move(source);
   wanted_.clear();
   picture_.clear();
+  browses_ = source_ && isTooLarge(*source_);
+  if (browses_ && !browser_) {
+    startBrowser();
+  }
+  if (browser_) {
+    browser_->setSource(browses_ ? source_ : nullptr);
+  }
   emit changed();
+}
+
+// Up to four channels are shown at once, beside their results and the solver's memory.
+bool FrameStore::isTooLarge(const Source& source) const {
+  constexpr std::int64_t kAlwaysHeld = std::int64_t{256} << 20;
+  const StackInfo& info = source.info();
+  const std::int64_t share = availableHostMemory() / 4 / std::min<std::int64_t>(info.channels, 4);
+  return dynamic_cast<const MemoryStack*>(&source) == nullptr &&
+         info.frameBytes() >
+             mostFrameBytes_.value_or(std::clamp(share, kAlwaysHeld, kMostFrameBytes));
+}
+
+void FrameStore::startBrowser() {
+  browser_ = std::make_unique<FrameBrowser>();
+  connect(browser_.get(), &Model::failed, this, &Model::failed);
+  connect(browser_.get(), &Model::changed, this, [this] {
+    picture_ = browser_->picture();
+    emit changed();
+  });
+}
+
+void FrameStore::look(const SliceGrid& grid) {
+  if (browses_) {
+    browser_->look(grid);
+  }
 }
 
 void FrameStore::want(const std::vector<Frame>& frames, std::int64_t plane) {
@@ -80,6 +128,11 @@ void FrameStore::want(const std::vector<Frame>& frames, std::int64_t plane) {
     return;
   }
   wanted_ = frames;
+  if (browses_) {
+    browser_->want(frames);
+    emit browser_->changed();
+    return;
+  }
   worker_.abandon();
   forgetUnwanted();
   std::vector<Frame> missing = frames;
@@ -102,6 +155,9 @@ bool FrameStore::ready() const {
 }
 
 std::optional<double> FrameStore::progress() const {
+  if (browses_) {
+    return browser_->busy() ? std::optional(ready() ? 0.5 : 0) : std::nullopt;
+  }
   return worker_.busy() ? std::optional(progress_) : std::nullopt;
 }
 
@@ -130,19 +186,24 @@ void FrameStore::read(const Source& source, const std::vector<Frame>& frames,
   const Box whole = wholeBox(source.info().extent);
   const auto volumes = allocate(source.info(), frames.size());
   std::vector<bool> unread(whole.extent.z, true);
+  const std::int64_t together = source.chunk().z;
   Picture patches(frames.size());
   QElapsedTimer sincePicture;
   for (std::int64_t done = 0; done < whole.extent.z;) {
     throwIfCancelled(task.stop());
     const std::int64_t shown = plane_;
-    const auto planes = nearestUnread(unread, shown, done == 0 ? 1 : 2 * threadCount());
+    auto planes = nearestUnread(unread, shown, done == 0 ? 1 : 2 * threadCount());
+    const std::int64_t nearest = planes.front();
+    if (together > 1) {
+      planes = planesBeside(nearest, together, whole.extent.z);
+    }
     for (const std::int64_t z : planes) {
       unread[z] = false;
     }
     for (std::size_t i = 0; i < frames.size(); ++i) {
-      readPlanes(source, frames[i], planes, *volumes[i]);
+      readPlanes(source, frames[i], planes, together > 1, *volumes[i]);
       if (done == 0) {
-        const Volume plane = crop(*volumes[i], sliceOf(whole, 2, planes.front()));
+        const Volume plane = crop(*volumes[i], sliceOf(whole, 2, nearest));
         patches[i] = {
             frames[i], {}, volumes[i], std::make_shared<Histogram>(measureHistogram(plane))};
       }
@@ -150,7 +211,7 @@ void FrameStore::read(const Source& source, const std::vector<Frame>& frames,
     }
     done += std::ssize(planes);
     if (!sincePicture.isValid() || sincePicture.hasExpired(kMillisecondsBetweenPictures) ||
-        planes.front() == shown || done == whole.extent.z) {
+        nearest == shown || done == whole.extent.z) {
       publish(patches, task);
       task.observer().progress(static_cast<double>(done) / whole.extent.z);
       sincePicture.start();

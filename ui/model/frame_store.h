@@ -8,16 +8,29 @@
 
 namespace limpid::ui {
 
+class FrameBrowser;
+struct SliceGrid;
+
 /// The frames of a stack that are in memory. They are read in the background, starting with the
-/// plane on show, and can be looked at while they fill.
+/// plane on show, and can be looked at while they fill. Frames that are too large for that are
+/// browsed: only what the panes look at is read.
 class FrameStore : public Model {
  public:
   FrameStore();
+  ~FrameStore() override;
 
   const std::shared_ptr<const Source>& source() const { return source_; }
   void setSource(std::shared_ptr<const Source> source);
 
   void want(const std::vector<Frame>& frames, std::int64_t plane);
+
+  /// For sources that are set from now on. By default it follows from the free memory.
+  void holdFramesUpTo(std::int64_t bytes) { mostFrameBytes_ = bytes; }
+
+  bool browses() const { return browses_; }
+
+  /// Says what a pane shows, which matters only while browsing.
+  void look(const SliceGrid& grid);
 
   const Picture& picture() const { return picture_; }
 
@@ -28,6 +41,8 @@ class FrameStore : public Model {
   std::optional<double> progress() const;
 
  private:
+  bool isTooLarge(const Source& source) const;
+  void startBrowser();
   bool isWhole(Frame frame) const;
   void forgetUnwanted();
   void read(const Source& source, const std::vector<Frame>& frames, const Worker::Task& task);
@@ -39,6 +54,9 @@ class FrameStore : public Model {
   std::atomic<std::int64_t> plane_ = 0;
   Picture picture_;
   double progress_ = 0;
+  std::optional<std::int64_t> mostFrameBytes_;
+  bool browses_ = false;
+  std::unique_ptr<FrameBrowser> browser_;  ///< Null until it is first needed.
   Worker worker_;
 };
 

@@ -38,6 +38,11 @@ std::vector<Note> allNotes(const Session& session) {
     std::erase_if(more,
                   [](const Note& n) { return n.topic == Note::Topic::Background && !n.warning; });
     add(more);
+    if (session.inputs.levelsAreSampled()) {
+      add({{Note::Topic::Background,
+            "The stack is too large to hold, so the preview estimates its background and "
+            "brightness from a sample. The full job measures all of it."}});
+    }
   }
   if (const QString& problem = session.preview.problem(); !problem.isEmpty()) {
     add({{Note::Topic::Device, problem.toStdString(), true}});

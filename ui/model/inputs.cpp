@@ -1,6 +1,7 @@
 #include "ui/model/inputs.h"
 
 #include "core/job/psf_geometry.h"
+#include "ui/picture/sampling.h"
 
 namespace limpid::ui {
 
@@ -22,10 +23,11 @@ void Inputs::update(const std::shared_ptr<const Source>& file, const FrameStore&
                .psfGeometry = recipe.psfGeometry,
                .before = recipe.before,
                .after = recipe.after}});
-  LevelsKey key{.source = seen.source(), .backgrounds = recipe.backgrounds};
-  if (seen.ready()) {
+  LevelsKey key{
+      .source = seen.source(), .backgrounds = recipe.backgrounds, .sampled = seen.browses()};
+  if (key.sampled || seen.ready()) {
     for (const Frame frame : frames) {
-      key.frames.push_back(*findPatch(seen.picture(), frame));
+      key.frames.push_back(key.sampled ? Patch{frame} : *findPatch(seen.picture(), frame));
     }
   }
   updateLevels(key);
@@ -74,9 +76,12 @@ void Inputs::updateLevels(const LevelsKey& key) {
   }
   levelsWorker_.start([this, key, meter = meter_](const Worker::Task& task) {
     std::vector<Levels> levels;
+    const Recipe recipe{.backgrounds = key.backgrounds};
     for (const Patch& patch : key.frames) {
-      levels.push_back(meter->measure(*key.source, patch.frame, *patch.voxels,
-                                      {.backgrounds = key.backgrounds}, task.stop()));
+      levels.push_back(
+          key.sampled
+              ? estimateLevels(*meter, key.source, patch.frame, recipe, task.stop())
+              : meter->measure(*key.source, patch.frame, *patch.voxels, recipe, task.stop()));
     }
     task.send([this, levels] { assign(levels_, levels); });
   });

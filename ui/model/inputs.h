@@ -24,7 +24,10 @@ class Inputs : public Model {
 
   std::optional<Levels> levels(Frame frame) const;
 
-  /// One for each frame on show; empty until all is ready.
+  /// Whether the levels come from a sample, because the frames are too large to hold.
+  bool levelsAreSampled() const { return levelsKey_.sampled; }
+
+  /// One for each frame on show; empty until all is ready. With sampled levels it has no voxels.
   std::vector<FrameInput> frameInputs() const;
 
   /// Why the PSFs or the levels are missing.
@@ -40,6 +43,7 @@ class Inputs : public Model {
     std::shared_ptr<const Source> source;
     Picture frames;
     Backgrounds backgrounds;
+    bool sampled = false;
     bool operator==(const LevelsKey&) const = default;
   };
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/image/memory_stack.h"
+#include "core/io/contents.h"
 #include "core/io/stack_file.h"
 #include "core/job/recipe_file.h"
 #include "core/sample/sample.h"
@@ -43,6 +44,11 @@ Opened openFiles(OpenRequest request, const std::filesystem::path& sampleFolder)
     opened.source = openStack(*request.stack, opened.reading);
     opened.path = std::filesystem::absolute(*request.stack);
     opened.path = opened.path.has_filename() ? opened.path : opened.path.parent_path();
+    // A store may have been chosen by one of its files of metadata.
+    if (std::filesystem::is_regular_file(opened.path) &&
+        std::filesystem::is_directory(contentsOf(*opened.source).files.front())) {
+      opened.path = opened.path.parent_path();
+    }
   }
   for (const std::filesystem::path& psf : request.psfs) {
     opened.psfs.push_back(std::filesystem::absolute(psf));

@@ -7,6 +7,7 @@
 
 #include "core/base/errors.h"
 #include "core/base/parallel.h"
+#include "core/image/blocks.h"
 
 namespace limpid::ui {
 namespace {
@@ -43,6 +44,10 @@ Volume reduce(const Volume& volume, Index3 reducedExtent, const std::stop_token&
 
 }  // namespace
 
+Box Patch::box() const {
+  return {origin, scaled(voxels->extent(), step)};
+}
+
 Patch summarisedPatch(Frame frame, Index3 origin, std::shared_ptr<const Volume> voxels,
                       const std::stop_token& stop) {
   const Index3 reduced =
@@ -66,9 +71,10 @@ const Patch* findSlice(const Picture& picture, Frame frame, int normal, std::int
   std::int64_t most = 0;
   for (const Patch& patch : picture) {
     const Box shared = intersection(patch.box(), sliceOf(patch.box(), normal, position));
-    if (patch.frame == frame && voxelCount(shared.extent) > most) {
+    const std::int64_t worth = patch.isBackdrop ? 1 : 2 * voxelCount(shared.extent);
+    if (patch.frame == frame && patch.normal.value_or(normal) == normal && worth > most) {
       best = &patch;
-      most = voxelCount(shared.extent);
+      most = worth;
     }
   }
   return best;
@@ -76,7 +82,8 @@ const Patch* findSlice(const Picture& picture, Frame frame, int normal, std::int
 
 std::optional<double> valueAt(const Picture& picture, Frame frame, Index3 at) {
   for (const Patch& patch : picture) {
-    if (patch.frame == frame && patch.box().contains(at) && patch.hasPlane(at.z)) {
+    if (patch.frame == frame && !patch.isReduced() && patch.box().contains(at) &&
+        patch.hasPlane(at.z)) {
       return patch.voxels->valueAt(at - patch.origin);
     }
   }
@@ -93,7 +100,7 @@ std::int64_t mostTellingPlane(const Patch& patch, std::int64_t usual) {
     variances.push_back(std::transform_reduce(plane.begin(), plane.end(), 0.0, std::plus(),
                                               [&](double v) { return (v - mean) * (v - mean); }));
   }
-  const std::int64_t depth = patch.box().extent.z;
+  const std::int64_t depth = std::max(patch.box().extent.z, usual + 1);
   const auto best = std::ranges::max_element(variances);
   return *best > 2 * variances[usual * extent.z / depth]
              ? (2 * (best - variances.begin()) + 1) * depth / (2 * extent.z)

@@ -3,6 +3,45 @@
 namespace limpid::ui {
 namespace {
 
+/// A backdrop shows beside `sharper`, which may be itself.
+template <class Change>
+void forEachReducedPixel(const Patch& patch, const Patch& sharper, const SliceGrid& grid,
+                         SliceImage& image, const Change& change) {
+  const int across = acrossAxis(grid.normal);
+  const int down = downAxis(grid.normal);
+  const Box box = patch.box();
+  const Box hidden = &sharper == &patch ? Box() : sharper.box();
+  const Index3 extent = patch.voxels->extent();
+  const Index3 strides{1, extent.x, extent.x * extent.y};
+  const auto offset = [&](int axis, int index) {
+    const std::int64_t at = grid.box.origin[axis] + index * grid.stride[axis] - box.origin[axis];
+    return std::min(at / patch.step[axis], extent[axis] - 1) * strides[axis];
+  };
+  const auto within = [&](const Box& part, int axis) {
+    return std::pair(grid.countBefore(axis, part.origin[axis]),
+                     grid.countBefore(axis, part.end()[axis]));
+  };
+  const auto [firstColumn, endColumn] = within(box, across);
+  const auto [firstRow, endRow] = within(box, down);
+  const auto hiddenColumns = within(hidden, across);
+  const auto hiddenRows = within(hidden, down);
+  std::vector<std::int64_t> columns(image.width);
+  for (int column = firstColumn; column < endColumn; ++column) {
+    columns[column] = offset(across, column);
+  }
+  patch.voxels->visit([&](auto voxels) {
+    for (int row = firstRow; row < endRow; ++row) {
+      const auto* line = &voxels[offset(grid.normal, 0) + offset(down, row)];
+      const bool clear = row < hiddenRows.first || row >= hiddenRows.second;
+      for (int column = firstColumn; column < endColumn; ++column) {
+        if (clear || column < hiddenColumns.first || column >= hiddenColumns.second) {
+          change(image.pixels[std::ptrdiff_t{row} * image.width + column], line[columns[column]]);
+        }
+      }
+    }
+  });
+}
+
 /// Calls `change(pixel, value)` for each pixel that `layer` has a voxel for.
 template <class Change>
 void forEachPixel(const Layer& layer, const SliceGrid& grid, SliceImage& image,
@@ -10,6 +49,13 @@ void forEachPixel(const Layer& layer, const SliceGrid& grid, SliceImage& image,
   const Patch* patch =
       findSlice(layer.picture, layer.frame, grid.normal, grid.box.origin[grid.normal]);
   if (patch == nullptr) {
+    return;
+  }
+  if (const Patch* first = findPatch(layer.picture, layer.frame); first->isBackdrop) {
+    forEachReducedPixel(*first, *patch, grid, image, change);
+    if (patch != first) {
+      forEachReducedPixel(*patch, *patch, grid, image, change);
+    }
     return;
   }
   const int across = acrossAxis(grid.normal);

@@ -4,20 +4,70 @@
 #include <utility>
 
 #include "core/base/errors.h"
+#include "core/job/denoising_sample.h"
+#include "core/solve/denoiser.h"
+#include "ui/picture/sampling.h"
 
 namespace limpid::ui {
 
 void FrameSolver::start(std::shared_ptr<const Pipeline> pipeline, Frame frame,
-                        const FrameInput& input, const Recipe& recipe, Halo halo) {
+                        const FrameInput& input, const Recipe& recipe, Halo halo,
+                        const std::stop_token& stop) {
   pipeline_ = std::move(pipeline);
-  frame_ = frame;
-  data_ = input.voxels;
   solves_ = recipe.method != Method::None;
-  if (solves_) {
-    const Recipe alone = pipeline_ ? pipeline_->solverRecipe(recipe, frame) : recipe;
-    region_ = regionFor(alone, data_->extent());
-    solver_.start(input, alone, halo);
+  pacer_.reset();
+  if (std::exchange(frame_, frame) != frame || input.voxels || !solves_) {
+    dataSource_.reset();
+    data_ = input.voxels;
   }
+  if (!solves_) {
+    return;
+  }
+  const Recipe alone = pipeline_ ? pipeline_->solverRecipe(recipe, frame) : recipe;
+  if (!input.voxels) {
+    startOnPart(input, alone, halo, stop);
+    return;
+  }
+  dataBox_ = wholeBox(data_->extent());
+  region_ = regionFor(alone, data_->extent());
+  solver_.start(input, alone, halo);
+}
+
+void FrameSolver::startOnPart(FrameInput input, Recipe recipe, Halo halo,
+                              const std::stop_token& stop) {
+  // Denoising reaches about as far as a PSF of this size.
+  constexpr Index3 kDenoisingReach{13, 13, 13};
+  constexpr Index3 kPacingSample{160, 160, 80};
+  const std::shared_ptr<const Source>& source = pipeline_->solverSource();
+  const Index3 extent = source->info().extent;
+  const Index3 psf = input.psf ? input.psf->kernel.extent() : kDenoisingReach;
+  region_ = regionFor(recipe, extent);
+  const Box part = solvedBox(region_, extent, psf, recipe.solver.boundary, halo);
+  if (source != dataSource_ || part != dataBox_) {
+    dataSource_.reset();
+    data_ = std::make_shared<Volume>(readRepeating(*source, frame_, part, stop));
+    dataSource_ = source;
+    dataBox_ = part;
+  }
+  input.levels = withWhatIsIn(*data_, input.levels, stop);
+  recipe.solver.boundary = part == wholeBox(extent) ? recipe.solver.boundary : Boundary::Open;
+  recipe.region.reset();
+  if (recipe.method == Method::Denoise) {
+    pacer_ = std::make_unique<RegionSolver>(backend_);
+    pacer_->start({std::make_shared<Volume>(denoisingSample(*source, frame_, kPacingSample, stop)),
+                   input.levels},
+                  recipe);
+  }
+  input.voxels = data_;
+  solver_.start(input, recipe);
+}
+
+double FrameSolver::iterate() {
+  if (pacer_) {
+    pacer_->iterate();
+    solver_.denoiser().follow(pacer_->denoiser().rates());
+  }
+  return solves_ ? solver_.iterate() : 0;
 }
 
 Volume FrameSolver::estimate(const Box& box, const std::stop_token& stop) {
@@ -25,9 +75,9 @@ Volume FrameSolver::estimate(const Box& box, const std::stop_token& stop) {
     return pipeline_->withoutSolve(frame_, box, stop);
   }
   const auto fetch = [&](const Box& part) {
-    Volume voxels = fetchInSlabs(part, stop);
+    Volume voxels = fetchInSlabs(inData(part), stop);
     if (pipeline_) {
-      pipeline_->clearPadding(voxels, part.origin, *data_);
+      pipeline_->clearPadding(voxels, inData(part).origin, *data_);
     }
     return voxels;
   };
@@ -43,7 +93,7 @@ Volume FrameSolver::residual(const Box& box, const std::stop_token& stop) {
                            std::minus());
     return removed;
   }
-  const auto fetch = [&](const Box& part) { return solver_.residual(part); };
+  const auto fetch = [&](const Box& part) { return solver_.residual(inData(part)); };
   const auto solved = [&](const Box& part) { return fromRegion(part, fetch); };
   return pipeline_ ? pipeline_->place(frame_, box, solved, stop) : solved(box);
 }

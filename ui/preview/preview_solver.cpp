@@ -35,7 +35,7 @@ void PreviewSolver::advance(const PreviewJob& job, int iteration, const std::sto
                             const std::function<void()>& reached) {
   throwIfCancelled(stop);
   if (!isOnTheWay(job, iteration)) {
-    restart(job);
+    restart(job, stop);
   }
   if (iteration_ == iteration) {
     reached();
@@ -48,7 +48,7 @@ void PreviewSolver::advance(const PreviewJob& job, int iteration, const std::sto
   }
 }
 
-void PreviewSolver::restart(const PreviewJob& job) {
+void PreviewSolver::restart(const PreviewJob& job, const std::stop_token& stop) {
   if (!job_ || job_->costs.backend != job.costs.backend) {
     release();
   }
@@ -58,7 +58,7 @@ void PreviewSolver::restart(const PreviewJob& job) {
     if (!solvers_[i]) {
       solvers_[i] = std::make_unique<FrameSolver>(job.costs.backend);
     }
-    solvers_[i]->start(job.costs.pipeline, job.frames[i], job.inputs[i], job.recipe, halo_);
+    solvers_[i]->start(job.costs.pipeline, job.frames[i], job.inputs[i], job.recipe, halo_, stop);
   }
   misfits_.resize(solvers_.size());
   iteration_ = 0;

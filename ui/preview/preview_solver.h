@@ -62,7 +62,7 @@ class PreviewSolver {
 
  private:
   bool isOnTheWay(const PreviewJob& job, int iteration) const;
-  void restart(const PreviewJob& job);
+  void restart(const PreviewJob& job, const std::stop_token& stop);
 
   Halo halo_;
   std::optional<PreviewJob> job_;

@@ -18,6 +18,27 @@ std::optional<double> shownValue(const Look& look, Frame frame, Index3 at) {
   return std::nullopt;
 }
 
+/// What a slice's name must add while the stack is browsed.
+QString describeDetail(const Look& look, const SliceGrid& grid) {
+  for (const auto* layers : {&look.cover, &look.base}) {
+    if (layers->empty()) {
+      continue;
+    }
+    const Layer& layer = layers->front();
+    const Patch* first = findPatch(layer.picture, layer.frame);
+    if (first != nullptr && first->isBackdrop) {
+      const Patch& patch =
+          *findSlice(layer.picture, layer.frame, grid.normal, grid.box.origin[grid.normal]);
+      const std::int64_t step = patch.step[acrossAxis(grid.normal)];
+      return patch.isBackdrop ? QObject::tr(" · reading")
+             : patch.isReduced()
+                 ? QString(" · 1:%1").arg(std::max(step, patch.step[downAxis(grid.normal)]))
+                 : QString();
+    }
+  }
+  return {};
+}
+
 }  // namespace
 
 SlicePane::SlicePane(Session& session, Camera& camera, const PointerModes& modes, int normal,
@@ -54,7 +75,14 @@ void SlicePane::redraw() {
   const SliceGeometry geometry = sliceGeometry();
   Drawing drawing{geometry, geometry.visibleGrid(session_.shownStack().extent, devicePixelRatio()),
                   scene.look};
+  if (role_ == Role::Main) {
+    session_.raw.look(drawing.grid);
+    if (session_.shown().kind == Shown::Kind::Final) {
+      session_.result.frames().look(drawing.grid);
+    }
+  }
   SliceMarks marks = marksFor(drawing);
+  marks.name += describeDetail(drawing.look, drawing.grid);
   if (normal_ == 2) {
     marks.caption = scene.caption;
   }

@@ -39,7 +39,7 @@ class SlicePane : public Pane {
   SliceMarks marksFor(const Drawing& drawing) const;
   void addValues(const Drawing& drawing, SliceMarks& marks) const;
 
-  const Session& session_;
+  Session& session_;
   const Camera& camera_;
   int normal_;
   Role role_;
