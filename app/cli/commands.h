@@ -8,6 +8,8 @@
 namespace limpid::cli {
 
 void addDeconvolveCommand(CLI::App& app, std::stop_token stop);
+void addBatchCommand(CLI::App& app, std::stop_token stop);
+void addSlurmTaskCommand(CLI::App& app, std::stop_token stop);
 void addPsfCommands(CLI::App& app, std::stop_token stop);
 void addStepCommands(CLI::App& app, std::stop_token stop);
 void addFileCommands(CLI::App& app, std::stop_token stop);

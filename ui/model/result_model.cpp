@@ -5,6 +5,7 @@
 
 #include "core/image/memory_stack.h"
 #include "core/io/stack_file.h"
+#include "core/job/file_job.h"
 #include "ui/work/disposal.h"
 
 namespace limpid::ui {
@@ -12,14 +13,14 @@ namespace {
 
 std::shared_ptr<const Source> run(const ResultModel::Job& job, Writing writing,
                                   const Observer& observer) {
-  const StackInfo info = resultInfo(job.source->info(), job.recipe);
   if (job.file) {
-    runJob(*job.source, job.recipe, job.placement,
-           *createStack(*job.file, info, IfExists::Replace, writing, observer.stop), observer,
-           job.psfs, job.pipeline);
+    DeviceQueue devices(job.placement);
+    runFileJob({job.input, *job.file, job.recipe, writing, IfExists::Replace, job.source, job.psfs,
+                job.pipeline},
+               devices, observer);
     return openStack(*job.file);
   }
-  const auto result = shareLarge(MemoryStack(info));
+  const auto result = shareLarge(MemoryStack(resultInfo(job.source->info(), job.recipe)));
   runJob(*job.source, job.recipe, job.placement, *result, observer, job.psfs, job.pipeline);
   return result;
 }

@@ -24,6 +24,7 @@ class ResultModel : public Model {
     std::optional<std::filesystem::path> file;  ///< Where to write, if not into memory.
     PreparedPsfs psfs;  ///< As previewed, even if their files have changed since.
     std::shared_ptr<const Pipeline> pipeline;  ///< Likewise.
+    std::filesystem::path input;               ///< What `source` was opened from.
   };
 
   ResultModel();

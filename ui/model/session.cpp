@@ -4,10 +4,11 @@
 
 namespace limpid::ui {
 
-Session::Session(const std::string& deviceName) : devices(deviceName) {
-  for (Model* model : std::initializer_list<Model*>{&recipe, &devices, &position, &steps, &raw,
-                                                    &prepared, &inputs, &box, &preview, &sweep,
-                                                    &result, &contrast, &comparison, &quality}) {
+Session::Session(const std::string& deviceName)
+    : devices(deviceName), plan(!deviceName.starts_with("cuda:")) {
+  for (Model* model : std::initializer_list<Model*>{
+           &recipe, &devices, &position, &steps, &raw, &prepared, &inputs, &box, &preview, &sweep,
+           &result, &contrast, &comparison, &quality, &plan}) {
     connect(model, &Model::changed, this, &Session::propagate);
     connect(model, &Model::failed, this, &Model::failed);
   }
@@ -100,6 +101,16 @@ bool Session::canDeconvolve() const {
   return canSolve() && !result.busy() && !quality.busy() && !opening();
 }
 
+bool Session::hasSeveralGpus() const {
+  const auto isGpu = [](const auto& backend) { return backend && backend->id() != "cpu"; };
+  return isGpu(devices.current()) && std::ranges::count_if(devices.all().backends, isGpu) > 1;
+}
+
+Placement Session::placement() const {
+  const std::string device = devices.current() ? devices.current()->id() : "auto";
+  return {plan.allGpus() && hasSeveralGpus() ? "cuda" : device, plan.memoryLimit()};
+}
+
 bool Session::resultIsCurrent() const {
   return result.exists() && steps.current() && result.recipe() == recipe.value() &&
          result.wasMadeWith(inputs.psfs());
@@ -107,12 +118,7 @@ bool Session::resultIsCurrent() const {
 
 void Session::deconvolve(const std::optional<std::filesystem::path>& file) {
   if (canDeconvolve()) {
-    result.start({file_,
-                  recipe.value(),
-                  {.device = devices.current()->id()},
-                  file,
-                  inputs.psfs(),
-                  steps.current()},
+    result.start({file_, recipe.value(), placement(), file, inputs.psfs(), steps.current(), path_},
                  preview.release());
   }
 }
@@ -131,6 +137,8 @@ void Session::propagate() {
   inputs.update(file_, solverSeesRaw ? raw : prepared, frames, recipe.value());
   box.update(previewCosts());
   updatePreview();
+  updatePlan();
+  queue.follow(recipe.value(), placement());
   updateShown();
   updateContrast();
   if (!announcement_.isActive()) {
@@ -222,6 +230,20 @@ void Session::updatePreview() {
   if (pinWanted_ && preview.complete()) {
     pinWanted_ = false;
     comparison.pin(recipe.value(), preview.current()->estimate);
+  }
+}
+
+void Session::updatePlan() {
+  // A running job has taken the memory that another plan would count on.
+  if (result.busy()) {
+    return;
+  }
+  const Placement where = placement();
+  if (canSolve()) {
+    plan.update(
+        {{file_, recipe.value(), where.device, where.memoryLimit, inputs.psfs(), steps.current()}});
+  } else {
+    plan.update({});
   }
 }
 

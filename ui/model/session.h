@@ -7,7 +7,9 @@
 #include "ui/model/device_model.h"
 #include "ui/model/inputs.h"
 #include "ui/model/opening.h"
+#include "ui/model/plan_model.h"
 #include "ui/model/quality_model.h"
+#include "ui/model/queue_model.h"
 #include "ui/model/recipe_model.h"
 #include "ui/model/result_model.h"
 #include "ui/model/steps_model.h"
@@ -66,6 +68,12 @@ class Session : public Model {
 
   bool canDeconvolve() const;
 
+  /// Whether the device in use is one GPU of several.
+  bool hasSeveralGpus() const;
+
+  /// For the full job and the queue.
+  Placement placement() const;
+
   /// Into `file`, or else into memory.
   void deconvolve(const std::optional<std::filesystem::path>& file = {});
 
@@ -88,6 +96,8 @@ class Session : public Model {
   Contrast contrast;
   Comparison comparison;
   QualityModel quality{recipe};
+  PlanModel plan;
+  QueueModel queue;
 
  signals:
   void stackOpened();
@@ -104,6 +114,7 @@ class Session : public Model {
   bool canSolve() const;
   std::optional<PreviewCosts> previewCosts() const;
   void updatePreview();
+  void updatePlan();
   void updateShown();
   void updateContrast();
 

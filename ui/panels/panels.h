@@ -8,6 +8,7 @@ namespace limpid::ui {
 
 class Actions;
 class Session;
+class Settings;
 
 QWidget* stackPanel(Session& session, const Actions& actions);
 QWidget* psfPanel(Session& session, const Actions& actions);
@@ -19,9 +20,12 @@ QWidget* stepsPanel(Session& session);
 QWidget* backgroundPanel(Session& session);
 QWidget* solverPanel(Session& session);
 QWidget* previewPanel(Session& session);
+QWidget* resourcesPanel(Session& session);
+QWidget* planPanel(const Session& session);
 
 QWidget* convergencePanel(const Session& session);
 QWidget* profilePanel(const Session& session);
 QWidget* candidatesPanel(Session& session);
+QWidget* queuePanel(Session& session, Settings& settings);
 
 }  // namespace limpid::ui

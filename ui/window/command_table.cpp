@@ -125,8 +125,8 @@ Menu recipeMenu(const CommandTargets& t) {
        .run = [&] { (new SweepDialog(t.session, &t.window))->open(); },
        .enabled =
            [&] {
-             return t.session.preview.job() && !t.session.result.busy() &&
-                    !t.session.quality.busy();
+             return t.session.preview.job() && t.session.recipe.value().method != Method::None &&
+                    !t.session.result.busy() && !t.session.quality.busy();
            },
        .shortText = tr("Sweep…")},
       {.id = "deconvolve",
@@ -135,6 +135,12 @@ Menu recipeMenu(const CommandTargets& t) {
        .tip = tr("Deconvolve the whole stack: every channel and time point"),
        .run = [&] { t.files.deconvolve(); },
        .enabled = [&] { return t.session.canDeconvolve(); }},
+      {.id = "queue",
+       .text = tr("Run on &Many Stacks"),
+       .keys = "Ctrl+B",
+       .tip = tr("Show the queue, which runs this recipe on files and folders"),
+       .run = [&] { t.showTab("queue-panel"); },
+       .enabled = [&] { return t.session.hasStack(); }},
       {.id = "cancel",
        .text = tr("C&ancel"),
        .keys = "Ctrl+.",

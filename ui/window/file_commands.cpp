@@ -55,7 +55,8 @@ void showProgress(Worker& worker, const QString& text, QWidget& window) {
 
 FileCommands::FileCommands(Session& session, Settings& settings, QWidget& window,
                            std::optional<std::int64_t> resultMemory)
-    : session_(session), settings_(settings), window_(window), resultMemory_(resultMemory) {
+    : session_(session), settings_(settings), window_(window) {
+  session.plan.setResultMemory(resultMemory);
   connect(&writer_, &Worker::failed, this, &FileCommands::failed);
   connect(&copier_, &Worker::failed, this, &FileCommands::failed);
   connect(&session.result, &ResultModel::saved, this, [this] {
@@ -127,15 +128,13 @@ void FileCommands::usePsfs(const std::vector<Path>& files) {
 void FileCommands::deconvolve() {
   emit began();
   afterAsking([this] {
-    const StackInfo& stack = session_.shownStack();
-    const std::int64_t bytes =
-        voxelCount(stack.extent) * stack.frameCount() * sampleBytes(SampleType::Float32);
-    if (bytes <= resultMemory_.value_or(availableHostMemory() / 2)) {
+    const auto bytes = session_.plan.tooLargeForMemory(session_.shownStack());
+    if (!bytes) {
       session_.deconvolve();
       return;
     }
     askToSaveResult(tr("The result (%1) is too large for memory: choose its file")
-                        .arg(toQt(formatBytes(bytes))),
+                        .arg(toQt(formatBytes(*bytes))),
                     [this](const Path& file) { session_.deconvolve(file); });
   });
 }

@@ -72,7 +72,6 @@ class FileCommands : public QObject {
   Session& session_;
   Settings& settings_;
   QWidget& window_;
-  std::optional<std::int64_t> resultMemory_;
   std::function<void()> afterSaving_;
   Worker writer_;
   Worker copier_;

@@ -3,7 +3,9 @@
 #include <QCloseEvent>
 #include <QGuiApplication>
 #include <QMenuBar>
+#include <QMessageBox>
 #include <QMimeData>
+#include <QPushButton>
 #include <QScreen>
 #include <QStackedWidget>
 #include <QStatusBar>
@@ -83,7 +85,7 @@ MainWindow::~MainWindow() {
 }
 
 void MainWindow::layOut() {
-  workbench_ = new Workbench(session_, actions_, view_);
+  workbench_ = new Workbench(session_, settings_, actions_, view_);
   auto* pages = new QStackedWidget;
   pages->addWidget(welcomePage(actions_, settings_.recentFiles(), [this](const QString& path) {
     files_.open({.stack = qtToPath(path)});
@@ -149,7 +151,28 @@ void MainWindow::setTheme(Theme theme) {
   emit session_.changed();
 }
 
+void MainWindow::askToStopQueue() {
+  auto* box = new QMessageBox(QMessageBox::NoIcon, tr("Limpid"),
+                              tr("The queue is still running. What it has finished is kept."),
+                              QMessageBox::Close | QMessageBox::Cancel, this);
+  box->button(QMessageBox::Close)->setText(tr("Stop and close"));
+  box->setDefaultButton(QMessageBox::Cancel);
+  box->setAttribute(Qt::WA_DeleteOnClose);
+  connect(box, &QDialog::finished, this, [this](int answer) {
+    if (answer == QMessageBox::Close) {
+      session_.queue.stop();
+      close();
+    }
+  });
+  box->open();
+}
+
 void MainWindow::closeEvent(QCloseEvent* event) {
+  if (session_.queue.atStake()) {
+    event->ignore();
+    askToStopQueue();
+    return;
+  }
   if (!mayClose_ && files_.workAtStake()) {
     event->ignore();
     files_.afterAsking([this] {
@@ -175,12 +198,21 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
 
 void MainWindow::dropEvent(QDropEvent* event) {
   const auto files = filesIn(*event->mimeData());
-  const auto* psfPanel = findChild<QWidget*>("psf-panel");
-  if (psfPanel->isVisible() &&
-      psfPanel->rect().contains(psfPanel->mapFrom(this, event->position().toPoint()))) {
+  const auto isOn = [&](const char* name) {
+    const auto* panel = findChild<QWidget*>(name);
+    return panel->isVisible() &&
+           panel->rect().contains(panel->mapFrom(this, event->position().toPoint()));
+  };
+  if (isOn("psf-panel")) {
     files_.usePsfs(files);
+  } else if (isOn("queue-panel") && session_.queue.activity() != QueueModel::Activity::Idle) {
+    banner_->showMessage(tr("Stop the queue before adding to it. What it has finished is kept."));
+  } else if (isOn("queue-panel")) {
+    session_.queue.add(files);
   } else if (files.size() != 1) {
-    banner_->showMessage(tr("Drop one stack at a time, and then its PSF on the PSF panel."));
+    banner_->showMessage(
+        tr("Drop one stack at a time, and then its PSF on the PSF panel. Several stacks go on the "
+           "Queue tab."));
   } else if (files.front().extension() == ".json") {
     files_.open({.recipe = files.front()});
   } else {

@@ -28,6 +28,7 @@ class MainWindow : public QMainWindow {
   void addRecentMenu();
   void connectMessages();
   void setTheme(Theme theme);
+  void askToStopQueue();
 
   void closeEvent(QCloseEvent* event) override;
   void dragEnterEvent(QDragEnterEvent* event) override;

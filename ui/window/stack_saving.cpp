@@ -14,6 +14,17 @@ namespace {
 
 const QString kImageJ = "ImageJ TIFF (*.tif)";
 const QString kOme = "OME-TIFF (*.ome.tif)";
+const QString kOmeZarr = "OME-Zarr (*.ome.zarr)";
+
+QString endingOfFormat(const QString& filter) {
+  return filter.section('*', 1).chopped(1);
+}
+
+QString lastFormat(const Settings& settings) {
+  return settings.value("zarr").toBool()  ? kOmeZarr
+         : settings.value("ome").toBool() ? kOme
+                                          : kImageJ;
+}
 
 QCheckBox* rememberedBox(const QString& text, const parameters::Parameter& parameter,
                          const QFileDialog& dialog, Settings& settings) {
@@ -29,11 +40,11 @@ QCheckBox* rememberedBox(const QString& text, const parameters::Parameter& param
 }  // namespace
 
 QString stackFormats() {
-  return kImageJ + ";;" + kOme;
+  return kImageJ + ";;" + kOme + ";;" + kOmeZarr;
 }
 
 QString stackEnding(const Settings& settings) {
-  return settings.value("ome").toBool() ? ".ome.tif" : ".tif";
+  return endingOfFormat(lastFormat(settings));
 }
 
 Writing writingIn(const Settings& settings) {
@@ -50,19 +61,20 @@ void addWritingControls(QFileDialog& dialog, Settings& settings) {
            rememberedBox(QObject::tr("16-bit, scaled"), parameters::kUInt16, dialog, settings),
            nullptr}),
       grid->rowCount(), 1);
-  dialog.selectNameFilter(settings.value("ome").toBool() ? kOme : kImageJ);
+  dialog.selectNameFilter(lastFormat(settings));
   dialog.setDefaultSuffix(stackEnding(settings));
   QObject::connect(&dialog, &QFileDialog::filterSelected, &dialog,
                    [&dialog](const QString& chosen) {
-                     dialog.setDefaultSuffix(chosen == kOme ? "ome.tif" : "tif");
+                     dialog.setDefaultSuffix(endingOfFormat(chosen));
                      const std::filesystem::path typed = qtToPath(dialog.selectedFiles().value(0));
-                     if (hasStackExtension(typed)) {
+                     if (hasStackExtension(typed) || typed.extension() == ".zarr") {
                        dialog.selectFile(pathToQt(stackStem(typed)) + '.' + dialog.defaultSuffix());
                      }
                    });
   QObject::connect(&dialog, &QDialog::accepted, &dialog, [&dialog, &settings] {
-    settings.setValue("ome",
-                      dialog.selectedFiles().value(0).contains(".ome.tif", Qt::CaseInsensitive));
+    const QString file = dialog.selectedFiles().value(0);
+    settings.setValue("ome", file.contains(".ome.tif", Qt::CaseInsensitive));
+    settings.setValue("zarr", file.endsWith(".zarr", Qt::CaseInsensitive));
   });
 }
 

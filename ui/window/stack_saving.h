@@ -10,7 +10,7 @@ namespace limpid::ui {
 /// The formats, for a file dialog.
 QString stackFormats();
 
-/// ".tif" or ".ome.tif", as last chosen.
+/// ".tif", ".ome.tif" or ".ome.zarr", as last chosen.
 QString stackEnding(const Settings& settings);
 
 Writing writingIn(const Settings& settings);

@@ -56,6 +56,7 @@ QWidget* runButtons(const Session& session, const Actions& actions) {
   layout->addWidget(warnings);
   layout->addWidget(state);
   layout->addWidget(row({actions.button("auto"), actions.button("pin"), actions.button("sweep")}));
+  layout->addWidget(planPanel(session));
   layout->addWidget(row({deconvolve, save}));
   observe(session, footer, [=, &session] {
     deconvolve->setText(runText(session.recipe.value().method));
@@ -77,7 +78,7 @@ QWidget* parameterColumn(Session& session, const Actions& actions) {
   layout->addWidget(column({forSolving(session, iterationsPanel(session)),
                             forSolving(session, regulariserPanel(session)), stepsPanel(session),
                             backgroundPanel(session), previewPanel(session),
-                            forSolving(session, solverPanel(session))}),
+                            forSolving(session, solverPanel(session)), resourcesPanel(session)}),
                     1);
   layout->addWidget(runButtons(session, actions));
   return holder;
@@ -85,7 +86,7 @@ QWidget* parameterColumn(Session& session, const Actions& actions) {
 
 }  // namespace
 
-Workbench::Workbench(Session& session, const Actions& actions, QWidget* panes)
+Workbench::Workbench(Session& session, Settings& settings, const Actions& actions, QWidget* panes)
     : middle_(new QSplitter(Qt::Vertical)), tabs_(new QTabWidget) {
   QWidget* pins = candidatesPanel(session);
   pins->setObjectName("pins");
@@ -95,6 +96,14 @@ Workbench::Workbench(Session& session, const Actions& actions, QWidget* panes)
   tabs_->addTab(pins, tr("Pins"));
   tabs_->addTab(autoPanel(session), tr("Auto"));
   tabs_->addTab(reportPanel(session, actions), tr("Report"));
+  tabs_->addTab(queuePanel(session, settings), tr("Queue"));
+  connect(tabs_, &QTabWidget::currentChanged, this, [this] {
+    constexpr int kRoomForRows = 270;
+    if (tabs_->currentWidget()->objectName() == "queue-panel" && tabs_->isVisible() &&
+        tabs_->height() < kRoomForRows) {
+      middle_->setSizes({middle_->height() - kRoomForRows, kRoomForRows});
+    }
+  });
   middle_->addWidget(panes);
   middle_->addWidget(tabs_);
   middle_->setCollapsible(0, false);

@@ -13,7 +13,7 @@ class Settings;
 /// The arrangement of the panes and panels around an open stack.
 class Workbench : public QSplitter {
  public:
-  Workbench(Session& session, const Actions& actions, QWidget* panes);
+  Workbench(Session& session, Settings& settings, const Actions& actions, QWidget* panes);
 
   void showTab(const QString& name);
 

@@ -1,0 +1,186 @@
+#include <fmt/format.h>
+
+#include <iostream>
+
+#include "app/cli/batch_console.h"
+#include "app/cli/commands.h"
+#include "app/cli/options.h"
+#include "app/cli/slurm_options.h"
+#include "core/base/text.h"
+#include "core/batch/listing.h"
+#include "core/batch/psf_cache.h"
+#include "core/io/units.h"
+#include "core/job/file_fields.h"
+
+namespace limpid::cli {
+namespace {
+
+struct BatchArguments {
+  std::vector<std::string> inputs;
+  std::string output;
+  Batch batch;
+  bool overwrite = false;
+  bool dryRun = false;
+  bool quiet = false;
+  bool watch = false;
+  Watching watching;
+  RecipeArguments recipe;
+  Placement placement;
+  SlurmArguments slurm;
+};
+
+Batch batchOf(const BatchArguments& arguments) {
+  Batch batch = arguments.batch;
+  std::ranges::transform(arguments.inputs, std::back_inserter(batch.inputs), textToPath);
+  batch.outputFolder = textToPath(arguments.output);
+  batch.recipe = arguments.recipe.recipe();
+  batch.ifExists = arguments.overwrite ? IfExists::Replace : IfExists::Refuse;
+  const auto isGiven = [&](const parameters::Parameter& parameter) {
+    return std::ranges::count(arguments.recipe.flags, parameter.name, &GivenFlag::name) > 0;
+  };
+  if (batch.recipe.method != Method::Deconvolve && isGiven(parameters::kPsf) &&
+      !isGiven(parameters::kMethod)) {
+    throw UsageError(
+        "A PSF is given, but the recipe does not deconvolve. Add --method deconvolve.");
+  }
+  return batch;
+}
+
+void printIndented(const std::string& text) {
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) {
+    std::cout << "  " << line << '\n';
+  }
+}
+
+/// The output folder need not exist yet, so the plan is for the nearest one that does.
+JobPlan planItem(const BatchItem& item, DeviceQueue& devices, PsfCache& psfs,
+                 const std::stop_token& stop) {
+  FileJob job = item.job;
+  std::filesystem::path folder = std::filesystem::absolute(job.output).parent_path();
+  for (; !std::filesystem::exists(folder); folder = folder.parent_path()) {
+    job.output = folder.parent_path() / ("planned-" + pathToText(item.job.output.filename()));
+  }
+  job.psfs = psfs.psfsFor(job.recipe, item.stack.probe->info, stop);
+  return planFileJob(job, devices, {.stop = stop});
+}
+
+BatchSummary printPlans(const Batch& batch, const Placement& placement, std::stop_token stop) {
+  const Listing listing =
+      listBatch(batch, {stop, [](const Note& note) { std::cout << note.text << '\n'; }});
+  DeviceQueue devices(placement);
+  PsfCache psfs;
+  BatchSummary summary;
+  for (const BatchItem& item : listing.items) {
+    BatchRow row = examine(item.job, item.row);
+    const bool opens = item.stack.probe->problem.empty();
+    std::cout << fmt::format("\n{}{} -> {}\n", row.name,
+                             opens ? fmt::format(" ({})", describeItem(item)) : "",
+                             pathToText(row.output));
+    try {
+      if (row.state == BatchRow::State::Waiting) {
+        const JobPlan plan = planItem(item, devices, psfs, stop);
+        printIndented(describePlan(plan));
+        for (const Note& note : plan.notes) {
+          printIndented(note.text);
+        }
+      }
+    } catch (const Error& error) {
+      row.state = BatchRow::State::Failed;
+      row.message = error.what();
+    }
+    printIndented(row.state == BatchRow::State::UpToDate ? "Up to date." : row.message);
+    summary.count(row);
+  }
+  return summary;
+}
+
+void runBatchCommand(const BatchArguments& arguments, std::stop_token stop) {
+  const Batch batch = batchOf(arguments);
+  const Placement& placement = arguments.placement;
+  if (arguments.dryRun) {
+    if (const BatchSummary summary = printPlans(batch, placement, stop); !summary.failed.empty()) {
+      throw Error(counted(std::ssize(summary.failed), "stack") + " would fail.");
+    }
+    return;
+  }
+  BatchConsole console(arguments.quiet, arguments.watch);
+  const BatchObserver observer = console.observer(stop);
+  const BatchSummary summary =
+      arguments.slurm.wanted ? runBatchOnSlurm(batch, placement, arguments.slurm.options, observer)
+      : arguments.watch      ? watchBatch(batch, arguments.watching, placement, observer)
+                             : runBatch(batch, placement, observer);
+  console.finish(summary);
+  if (summary.unfinished > 0) {
+    throwIfCancelled(stop);
+  }
+}
+
+void addBatchFileOptions(CLI::App& command, BatchArguments& arguments) {
+  Batch& batch = arguments.batch;
+  command.add_option("inputs", arguments.inputs, "Stacks, or folders of them.")
+      ->required()
+      ->type_name("PATH");
+  command.add_option("-o,--output", arguments.output, "The folder for the results.")
+      ->required()
+      ->type_name("FOLDER");
+  command
+      .add_option("--pattern", batch.pattern,
+                  "Which names: * is any text, {c} marks the channel, and {z} joins planes.")
+      ->type_name("PATTERN");
+  command.add_option("--format", batch.format, "Of the results. Default: like each input.")
+      ->check(CLI::IsMember({"tif", "ome.tif", "ome.zarr"}).description(""))
+      ->type_name("tif|ome.tif|ome.zarr");
+  command.add_flag("--overwrite", arguments.overwrite, "Replace results that are not up to date.");
+  command.add_flag("--compress", batch.writing.compress, std::string(parameters::kCompress.help));
+  command.add_flag("--uint16", batch.writing.uint16, std::string(parameters::kUInt16.help));
+  command.add_flag("--dry-run", arguments.dryRun,
+                   "Print what matched, how it is grouped and the plans, and write nothing.");
+  command.add_flag("-q,--quiet", arguments.quiet, "Show only warnings and errors.");
+}
+
+CLI::Option* addWatchOptions(CLI::App& command, BatchArguments& arguments) {
+  CLI::Option* watch =
+      command.add_flag("--watch", arguments.watch, "Go on taking stacks as they become whole.")
+          ->group("Watching");
+  for (CLI::Option* option :
+       {command.add_option("--idle", arguments.watching.idle,
+                           "End once no file has changed for so long. Default: at Ctrl-C."),
+        command.add_option("--settle", arguments.watching.settle,
+                           "How long a stack must stay unchanged if nothing shows that it is "
+                           "whole. Default: 30.")}) {
+    const CLI::Validator isTime(
+        [](const std::string& text) {
+          return toNumber(text).value_or(0) > 0 ? "" : "Give a number of seconds above 0.";
+        },
+        "");
+    option->check(isTime)->type_name("SECONDS")->needs(watch)->group("Watching");
+  }
+  return watch;
+}
+
+}  // namespace
+
+void addBatchCommand(CLI::App& app, std::stop_token stop) {
+  auto arguments = std::make_shared<BatchArguments>();
+  CLI::App& command = *app.add_subcommand("batch", "Run one recipe on many stacks.");
+  addBatchFileOptions(command, *arguments);
+  addRecipeFileOption(command, arguments->recipe);
+  CLI::Option* watch = addWatchOptions(command, *arguments);
+  addSlurmOptions(command, arguments->slurm)->excludes(watch);
+  addPlacementOptions(command, arguments->placement);
+  addFieldOptions(command, arguments->recipe, psfFields(), "PSF");
+  addFieldOptions(command, arguments->recipe, solverFields(), "Solver");
+  addFieldOptions(command, arguments->recipe, stepFields(), "Steps");
+  addFieldOptions(command, arguments->recipe, fileFields(), "Files");
+  command.footer(
+      "Each result is named after its input. The same command again does only what is missing.\n\n"
+      "Examples:\n"
+      "  limpid batch raw --recipe recipe.json -o sharp\n"
+      "  limpid batch raw --pattern \"*_ch{c}_*\" --psf green.tif --psf red.tif -o sharp\n"
+      "  limpid batch raw --recipe recipe.json -o sharp --watch\n"
+      "  limpid batch raw --recipe recipe.json -o sharp --slurm --sbatch=\"--gres=gpu:1\"");
+  command.callback([=] { runBatchCommand(*arguments, stop); });
+}
+
+}  // namespace limpid::cli

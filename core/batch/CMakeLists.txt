@@ -1,0 +1,2 @@
+limpid_optimise_lightly()
+limpid_add_library(batch PUBLIC limpid_job)

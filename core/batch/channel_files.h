@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/batch/listing.h"
+
+namespace limpid {
+
+/// Where the recipe has values for each channel and a stack has one channel, leaves in its job
+/// those of the channel that its name says. It fails if the names show more or fewer channels.
+void assignChannels(const Batch& batch, Listing& listing);
+
+}  // namespace limpid

@@ -1,0 +1,214 @@
+#include "core/batch/listing.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "core/base/text.h"
+#include "core/batch/channel_files.h"
+#include "core/batch/stack_names.h"
+#include "core/io/file_names.h"
+#include "core/io/stack_file.h"
+#include "core/io/units.h"
+#include "core/job/step_fields.h"
+
+namespace limpid {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+std::string firstFew(const std::vector<std::string>& names) {
+  const std::size_t shown = std::min<std::size_t>(names.size(), 3);
+  return fmt::format("\"{}\"{}", fmt::join(names.begin(), names.begin() + shown, "\", \""),
+                     names.size() > shown ? fmt::format(" and {} more", names.size() - shown) : "");
+}
+
+BatchItem itemFor(const Batch& batch, const FoundStack& stack, std::string_view suffix) {
+  const std::string ending = batch.format.empty() ? endingLike(stack.path) : '.' + batch.format;
+  const std::string series = stack.series ? fmt::format(", series {}", *stack.series) : "";
+  BatchItem item{.job = {.input = stack.path,
+                         .output = batch.outputFolder /
+                                   textToPath(fmt::format("{}{}{}", stack.stem, suffix, ending)),
+                         .recipe = batch.recipe,
+                         .writing = batch.writing,
+                         .ifExists = batch.ifExists},
+                 .stack = stack};
+  if (stack.series) {
+    item.job.recipe.reading.series = stack.series;
+  }
+  item.row = {
+      .name = pathToText(stack.path.filename()) + series,
+      .output = item.job.output,
+      .key = pathToText(stack.path) + series,
+      .state = stack.probe->problem.empty() ? BatchRow::State::Waiting : BatchRow::State::Failed,
+      .message = stack.probe->problem};
+  return item;
+}
+
+/// Names that differ only in case are one name on many disks.
+void findClashes(const Batch& batch, Listing& listing) {
+  std::set<fs::path> inputs;
+  for (const fs::path& file : filesReadBy(batch.recipe)) {
+    inputs.insert(truePath(file));
+  }
+  for (const BatchItem& item : listing.items) {
+    inputs.insert(truePath(item.stack.path));
+  }
+  const auto refuse = [&](BatchItem& item, const std::string& why) {
+    item.row.state = BatchRow::State::Failed;
+    item.row.message = why;
+    listing.clash = listing.clash.empty() ? why : listing.clash;
+  };
+  std::map<std::string, BatchItem*> owners;
+  for (BatchItem& item : listing.items) {
+    const fs::path& output = item.job.output;
+    const auto [owner, first] = owners.emplace(toLowerCase(pathToText(output)), &item);
+    if (!first) {
+      refuse(item, fmt::format("{} and {} would both be written to {}. Rename one, or run them "
+                               "into different folders.",
+                               quotePath(owner->second->job.input), quotePath(item.job.input),
+                               quotePath(output)));
+      refuse(*owner->second, item.row.message);
+    } else if (inputs.contains(truePath(output))) {
+      refuse(item, fmt::format("The result of {} would replace {}, which is an input. Choose "
+                               "another output folder.",
+                               quotePath(item.job.input), quotePath(output)));
+    }
+  }
+}
+
+std::vector<Note> notesOnGrouping(const Findings& findings) {
+  std::set<fs::path> files;
+  std::vector<std::string> planes;
+  std::vector<std::string> sets;
+  for (const FoundStack& stack : findings.stacks) {
+    files.insert(stack.files.begin(), stack.files.end());
+    if (stack.files.size() > 1 && stack.series.value_or(1) == 1) {
+      (isPattern(stack.path) ? planes : sets).push_back(pathToText(stack.path.filename()));
+    }
+  }
+  std::vector<Note> notes{
+      {.text = fmt::format("Found {} in {}.", counted(std::ssize(findings.stacks), "stack"),
+                           counted(std::ssize(files), "file"))}};
+  if (!planes.empty()) {
+    notes.push_back({.text = fmt::format("Single planes are joined along Z, as {}. Give a pattern "
+                                         "(--pattern) if that is wrong.",
+                                         firstFew(planes))});
+  }
+  if (!sets.empty()) {
+    notes.push_back(
+        {.text = fmt::format("Read with the other files of its set: {}.", firstFew(sets))});
+  }
+  for (const auto& [reason, names] : findings.leftOut) {
+    notes.push_back({.text = fmt::format("Left out, as {}: {}.", reason, firstFew(names))});
+  }
+  return notes;
+}
+
+}  // namespace
+
+void validate(const Batch& batch) {
+  validate(batch.recipe);
+  checkPattern(batch.pattern);
+  if (batch.outputFolder.empty()) {
+    throw UsageError("The output folder has no name.");
+  }
+  std::error_code unknown;
+  for (const fs::path& file : filesReadBy(batch.recipe)) {
+    if (!file.empty() && !fs::exists(file, unknown) && !isPattern(file)) {
+      throw Error(fmt::format("The recipe needs {}, which does not exist.", quotePath(file)));
+    }
+  }
+  const auto exists = [&](const fs::path& input) { return fs::exists(input, unknown); };
+  if (batch.inputs.empty() || batch.inputs.front().empty()) {
+    throw UsageError("No stack or folder is given.");
+  }
+  if (std::ranges::none_of(batch.inputs, exists)) {
+    throw Error(
+        fmt::format("{} does not exist. Give stacks or a folder, and a pattern of names "
+                    "with --pattern.",
+                    quotePath(batch.inputs.front())));
+  }
+}
+
+Listing listFindings(const Batch& batch, StackFinder& finder, const std::stop_token& stop) {
+  const Findings findings = finder.find(stop);
+  const std::string_view suffix = finder.writesAmongInputs() ? "-deconvolved" : "";
+  Listing listing{.notes = notesOnGrouping(findings)};
+  for (const FoundStack& stack : findings.stacks) {
+    listing.items.push_back(itemFor(batch, stack, suffix));
+  }
+  assignChannels(batch, listing);
+  findClashes(batch, listing);
+  return listing;
+}
+
+Listing listBatch(const Batch& batch, const BatchObserver& observer) {
+  validate(batch);
+  StackFinder finder(batch);
+  Listing listing = listFindings(batch, finder, observer.stop);
+  if (listing.items.empty()) {
+    std::string text =
+        fmt::format("No stack in {}{}.", quotePath(batch.inputs.front()),
+                    batch.pattern.empty() ? "" : fmt::format(" matches \"{}\"", batch.pattern));
+    for (const Note& note : std::span(listing.notes).subspan(1)) {
+      text += ' ' + note.text;
+    }
+    throw Error(text);
+  }
+  if (!listing.clash.empty()) {
+    throw Error(listing.clash);
+  }
+  std::ranges::for_each(listing.notes, observer.note);
+  return listing;
+}
+
+std::string describeItem(const BatchItem& item) {
+  const StackInfo& info = item.stack.probe->info;
+  std::string text = fmt::format("{} x {} x {}", info.extent.x, info.extent.y, info.extent.z);
+  for (const auto& [count, noun] : {std::pair{info.channels, "channel"},
+                                    {info.timePoints, "time point"},
+                                    {std::ssize(item.stack.files), "file"}}) {
+    text += count > 1 ? ", " + counted(count, noun) : "";
+  }
+  return item.channel.empty() ? text : fmt::format("{}, channel {}", text, item.channel);
+}
+
+BatchRow examine(const FileJob& job, BatchRow row) {
+  if (row.state == BatchRow::State::Failed) {
+    return row;
+  }
+  try {
+    const JobState::Output output = stateOf(job).output;
+    if (output == JobState::Output::Current) {
+      row.state = BatchRow::State::UpToDate;
+    } else if (output != JobState::Output::Absent && job.ifExists == IfExists::Refuse) {
+      throw Error(fmt::format("{} exists, {}. Add --overwrite to replace it.",
+                              quotePath(job.output),
+                              output == JobState::Output::Outdated
+                                  ? "but the recipe or an input has changed since it was made"
+                                  : "and is no result of this batch"));
+    }
+  } catch (const Error& error) {
+    row.state = BatchRow::State::Failed;
+    row.message = error.what();
+  }
+  return row;
+}
+
+void createFolder(const fs::path& folder) {
+  std::error_code failure;
+  fs::create_directories(folder, failure);
+  if (failure) {
+    throw Error(fmt::format("Cannot create the folder {}: {}. Choose another.", quotePath(folder),
+                            failure.message()));
+  }
+}
+
+std::string counted(std::int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+}  // namespace limpid

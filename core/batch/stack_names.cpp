@@ -1,0 +1,104 @@
+#include "core/batch/stack_names.h"
+
+#include <algorithm>
+#include <set>
+
+#include "core/base/text.h"
+#include "core/io/file_names.h"
+#include "core/io/stack_file.h"
+#include "core/io/units.h"
+
+namespace limpid {
+namespace {
+
+constexpr std::size_t kFieldLength = 3;
+
+std::string fieldIn(const std::string& pattern, const std::string& name, char letter) {
+  return matchName(pattern, name).value_or(NameFields())[kFieldLetters.find(letter)];
+}
+
+std::string withoutField(std::string pattern, char letter) {
+  const std::string field{'{', letter, '}'};
+  for (std::size_t at = 0; (at = toLowerCase(pattern).find(field)) != std::string::npos;) {
+    pattern.replace(at, kFieldLength, "*");
+  }
+  return pattern;
+}
+
+/// The letters, in lower case, with which `text` ends.
+std::string lastWord(std::string_view text) {
+  const std::string lower = toLowerCase(text);
+  return lower.substr(lower.find_last_not_of("abcdefghijklmnopqrstuvwxyz") + 1);
+}
+
+}  // namespace
+
+// A field that occurs twice has its parts joined, so each is asked for on its own.
+std::string patternOfPlanes(std::string pattern, const std::string& name, bool starsToo) {
+  for (std::size_t at = 0; at < pattern.size();) {
+    const bool star = starsToo && pattern[at] == '*';
+    if (!star && (pattern[at] != '{' || hasField(pattern.substr(at, kFieldLength), 'z'))) {
+      ++at;
+      continue;
+    }
+    const std::size_t length = star ? 1 : kFieldLength;
+    const char letter = star ? 's' : toLowerCase(pattern)[at + 1];
+    const std::string rest = withoutField(pattern.substr(at + length), letter);
+    std::string text =
+        fieldIn(pattern.substr(0, at).append({'{', letter, '}'}).append(rest), name, letter);
+    std::ranges::replace_if(text, [](char one) { return one == '*' || one == '{'; }, '?');
+    pattern.replace(at, length, text);
+    at += text.size();
+  }
+  return pattern;
+}
+
+std::string stemOfPlanes(std::string pattern) {
+  static const std::set<std::string> kLabels{"z", "slice", "plane", "zslice", "zstep"};
+  constexpr std::string_view kSeparators = "_-. ";
+  for (std::size_t at = 0; (at = pattern.find('{')) != std::string::npos;) {
+    const std::string label = lastWord(pattern.substr(0, at));
+    std::size_t start = at - (kLabels.contains(label) ? label.size() : 0);
+    start -= start > 0 && kSeparators.find(pattern[start - 1]) != std::string::npos ? 1 : 0;
+    pattern.erase(start, at + kFieldLength - start);
+  }
+  std::erase_if(pattern, [](char one) { return one == '*' || one == '?'; });
+  // The letter in front keeps a bare ".tif" an extension.
+  std::string stem = pathToText(stackStem(textToPath('x' + pattern))).substr(1);
+  stem.erase(stem.find_last_not_of(kSeparators) + 1);
+  return stem.erase(0, stem.find_first_not_of(kSeparators));
+}
+
+std::string channelInName(const std::string& name, const std::string& pattern) {
+  if (hasField(pattern, 'c')) {
+    return fieldIn(pattern, name, 'c');
+  }
+  static const std::set<std::string> kLabels{"c", "ch", "chn", "chan", "channel", "w"};
+  constexpr std::string_view kDigits = "0123456789";
+  std::vector<std::string> numbers;
+  for (std::size_t at = 0; (at = name.find_first_of(kDigits, at)) != std::string::npos;) {
+    const std::size_t end = name.find_first_not_of(kDigits, at);
+    if (kLabels.contains(lastWord(name.substr(0, at)))) {
+      numbers.push_back(name.substr(at, end - at));
+    }
+    at = end;
+  }
+  return numbers.size() == 1 ? numbers.front() : "";
+}
+
+bool hasField(const std::string& pattern, char letter) {
+  return toLowerCase(pattern).find(std::string{'{', letter, '}'}) != std::string::npos;
+}
+
+bool isZarrName(const std::filesystem::path& path) {
+  return toLowerCase(pathToText(path.extension())) == ".zarr";
+}
+
+std::string endingLike(const std::filesystem::path& stack) {
+  if (isZarrName(stack)) {
+    return ".ome.zarr";
+  }
+  return toLowerCase(pathToText(stack.stem().extension())) == ".ome" ? ".ome.tif" : ".tif";
+}
+
+}  // namespace limpid

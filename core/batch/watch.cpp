@@ -1,0 +1,214 @@
+// Taking stacks from a running acquisition. Folders are polled, since network disks announce
+// nothing.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/base/platform_process.h"
+#include "core/base/text.h"
+#include "core/batch/batch_runner.h"
+#include "core/batch/pause.h"
+#include "core/batch/stack_names.h"
+
+namespace limpid {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+/// These formats do not open while a plane is missing. A first plane may state only itself.
+bool statesItsPlanes(const Probe& probe) {
+  static const std::set<std::string> kFormats{"OME-TIFF",    "ImageJ TIFF", "MetaMorph STK",
+                                              "DeltaVision", "MRC",         "Zeiss LSM"};
+  return kFormats.contains(probe.contents.format) && probe.info.extent.z > 1;
+}
+
+std::int64_t planesOf(const Probe& probe) {
+  return probe.info.extent.z * probe.info.frameCount();
+}
+
+class Watch {
+ public:
+  Watch(const Batch& batch, const Watching& watching, BatchRunner& runner, std::stop_token stop)
+      : batch_(batch), watching_(watching), runner_(runner), stop_(std::move(stop)) {}
+
+  void run() {
+    constexpr Seconds kShortestPause(0.25);
+    for (bool first = true;; first = false) {
+      now_ = Clock::now();
+      const Listing listing = listFindings(batch_, finder_, stop_);
+      if (first) {
+        begin(listing);
+      }
+      follow(listing, first);
+      const bool ending = watching_.idle && now_ - lastChange_ >= Seconds(*watching_.idle);
+      for (const BatchItem& item : listing.items) {
+        consider(item, ending);
+      }
+      // A large folder is not looked at all the time.
+      if (ending || !pauseFor(kShortestPause + 4 * (Clock::now() - now_), stop_)) {
+        return;
+      }
+    }
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Seen {
+    BatchItem item;
+    Stamp stamp;
+    Clock::time_point since;
+    Seconds age{0};  ///< Of a stack that was there before the watch began.
+    bool taken = false;
+    bool redo = false;
+  };
+
+  void begin(const Listing& listing) {
+    if (!listing.clash.empty()) {
+      throw Error(listing.clash);
+    }
+    createFolder(batch_.outputFolder);
+    for (const Note& note : listing.notes) {
+      runner_.note(note);
+    }
+    runner_.note({.text = "Watching for more."});
+  }
+
+  void follow(const Listing& listing, bool first) {
+    std::set<std::string> keys;
+    std::set<fs::path> files;
+    for (const BatchItem& item : listing.items) {
+      keys.insert(item.row.key);
+      files.insert(item.stack.files.begin(), item.stack.files.end());
+      followStack(item, first);
+    }
+    std::erase_if(seen_, [&](auto& entry) {
+      Seen& seen = entry.second;
+      const bool regrouped = files.contains(seen.item.stack.files.front());
+      if (keys.contains(entry.first) || (seen.taken && !regrouped)) {
+        return false;
+      }
+      takeBack(seen, true);
+      seen.item.row.state = BatchRow::State::Withdrawn;
+      runner_.report(seen.item.row);
+      return true;
+    });
+  }
+
+  void followStack(const BatchItem& item, bool first) {
+    const FoundStack& stack = item.stack;
+    const Stamp stamp = stack.files.size() > 1 ? stampOf(stack.files) : stack.probe->stamp;
+    const auto [entry, added] = seen_.try_emplace(item.row.key);
+    Seen& seen = entry->second;
+    // Files that are being moved away do not make a new, shorter stack.
+    if (!added && (stamp == seen.stamp || (seen.taken && stamp.files < seen.stamp.files))) {
+      return;
+    }
+    takeBack(seen, stamp.bytes > seen.stamp.bytes);
+    seen.item = item;
+    seen.stamp = stamp;
+    seen.since = lastChange_ = now_;
+    seen.age =
+        first && stamp.files > 0 ? fs::file_time_type::clock::now() - stamp.latest : Seconds(0);
+    newestFile_ = std::max(newestFile_, stamp.latest);
+  }
+
+  /// What was made from part of a stack looks right, so it must not stay.
+  void takeBack(Seen& seen, bool wasPart) {
+    if (!std::exchange(seen.taken, false) || !runner_.withdraw(seen.item.row.key)) {
+      return;
+    }
+    seen.redo = true;
+    runner_.note({.text = fmt::format("{} has changed since it was taken, and is redone.",
+                                      seen.item.row.name),
+                  .warning = true});
+    if (std::error_code inUse; wasPart) {
+      fs::remove_all(seen.item.job.output, inUse);
+    }
+  }
+
+  /// The most planes that a stack of this width and height has had when it was taken.
+  std::int64_t& usualPlanes(const Probe& probe) {
+    return usualPlanes_[{probe.info.extent.x, probe.info.extent.y}];
+  }
+
+  /// Empty once the stack can be taken.
+  std::string reasonToWait(const BatchItem& item, const Seen& seen, bool ending) {
+    constexpr double kBriefly = 2;
+    const Probe& probe = *item.stack.probe;
+    const Seconds quiet = now_ - seen.since;
+    if (item.row.state == BatchRow::State::Failed) {
+      return item.row.message;
+    }
+    if (!ending && quiet < Seconds(std::min(kBriefly, watching_.settle))) {
+      return "It may still be growing.";
+    }
+    if (!ending && !statesItsPlanes(probe)) {
+      const std::int64_t usual = usualPlanes(probe);
+      if (planesOf(probe) < usual && seen.stamp.latest >= newestFile_) {
+        return fmt::format("It has {}, and earlier stacks have {}.",
+                           counted(planesOf(probe), "plane"), usual);
+      }
+      // A Zarr array has its full size from the start.
+      if ((planesOf(probe) != usual || isZarrName(item.stack.path)) &&
+          quiet + seen.age < Seconds(watching_.settle)) {
+        return fmt::format("Nothing shows that it is whole, so it must stay unchanged for {} s.",
+                           watching_.settle);
+      }
+    }
+    return isAnyBeingWritten(item.stack.files) ? "A program still has it open for writing." : "";
+  }
+
+  void consider(BatchItem item, bool ending) {
+    Seen& seen = seen_.at(item.row.key);
+    if (seen.taken) {
+      return;
+    }
+    item.row.message = reasonToWait(item, seen, ending);
+    if (!item.row.message.empty()) {
+      item.row.state = ending ? BatchRow::State::Failed : BatchRow::State::Waiting;
+      runner_.report(item.row);
+      return;
+    }
+    const Probe& probe = *item.stack.probe;
+    std::int64_t& usual = usualPlanes(probe);
+    if (planesOf(probe) < usual && !statesItsPlanes(probe)) {
+      runner_.note({.text = fmt::format("{} has {}, and earlier stacks have {}. It may be cut off.",
+                                        item.row.name, counted(planesOf(probe), "plane"), usual),
+                    .warning = true});
+    }
+    usual = std::max(usual, planesOf(probe));
+    seen.taken = true;
+    item.job.ifExists = seen.redo ? IfExists::Replace : item.job.ifExists;
+    runner_.add(item);
+  }
+
+  const Batch& batch_;
+  const Watching watching_;
+  BatchRunner& runner_;
+  std::stop_token stop_;
+  StackFinder finder_{batch_};
+  std::map<std::string, Seen> seen_;
+  std::map<std::pair<std::int64_t, std::int64_t>, std::int64_t> usualPlanes_;
+  fs::file_time_type newestFile_ = fs::file_time_type::min();
+  Clock::time_point now_;
+  Clock::time_point lastChange_ = Clock::now();
+};
+
+}  // namespace
+
+BatchSummary watchBatch(const Batch& batch, const Watching& watching, const Placement& placement,
+                        const BatchObserver& observer) {
+  validate(batch);
+  BatchRunner runner(placement, observer);
+  try {
+    Watch(batch, watching, runner, observer.stop).run();
+  } catch (const Cancelled&) {
+    return runner.finish();  // That is how a watch usually ends.
+  }
+  return runner.finish();
+}
+
+}  // namespace limpid

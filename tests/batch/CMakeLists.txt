@@ -1,0 +1,2 @@
+limpid_add_test(batch LIBRARIES limpid_batch limpid_test_solving)
+add_dependencies(batch_test limpid)
