@@ -111,7 +111,7 @@ int countDevices() {
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status == cudaErrorInsufficientDriver) {
     throw Error(
-        fmt::format("The NVIDIA driver supports CUDA {}.{}, and Limpid needs {}. Update it.",
+        fmt::format("The NVIDIA driver is too old: it supports CUDA {}.{}, and Limpid needs {}.",
                     driver / 1000, driver % 1000 / 10, kMajor));
   }
   if (status == cudaErrorNoDevice) {

@@ -22,7 +22,7 @@ limpid_glob(sources panels/*.cpp view/*.cpp widgets/*.cpp window/*.cpp)
 limpid_add_library(ui
   SOURCES ${sources} ../resources/limpid.qrc
   PUBLIC limpid_ui_models Qt6::Widgets
-  PRIVATE ${VTK_LIBRARIES})
+  PRIVATE limpid_diagnostics ${VTK_LIBRARIES})
 set_target_properties(limpid_ui PROPERTIES AUTOMOC ON AUTORCC ON)
 vtk_module_autoinit(TARGETS limpid_ui MODULES ${VTK_LIBRARIES})
 

@@ -6,7 +6,9 @@ limpid_optimise_lightly()
 
 limpid_glob(sources *.cpp ../cudadecon/*.cpp)
 add_executable(limpid ${sources})
-target_link_libraries(limpid PRIVATE limpid_cluster limpid_compat limpid_quality CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(limpid PRIVATE
+  limpid_cluster limpid_compat limpid_diagnostics limpid_quality CLI11::CLI11
+  nlohmann_json::nlohmann_json)
 target_compile_definitions(limpid PRIVATE CLI11_COMPILE LIMPID_VERSION="${PROJECT_VERSION}")
 limpid_compile_together(limpid)
 target_precompile_headers(limpid PRIVATE ${LIMPID_COMMON_HEADERS} <CLI/CLI.hpp> <nlohmann/json.hpp>)

@@ -5,7 +5,9 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/options.h"
-#include "core/base/text.h"
+#include "core/base/errors.h"
+#include "core/diagnostics/diagnosis.h"
+#include "core/diagnostics/self_test.h"
 #include "core/job/benchmark.h"
 #include "core/job/devices.h"
 
@@ -79,24 +81,49 @@ void printBenchAsText(const Backend& backend, Index3 grid, const BenchmarkResult
   }
 }
 
-void printDevices(bool json) {
-  const Devices devices = findDevices();
+Json toJson(const Diagnosis& diagnosis) {
+  const std::string& whyNoGpu = diagnosis.devices.whyNoGpu;
+  Json list;
+  for (const auto& backend : diagnosis.devices.backends) {
+    list.push_back(
+        {{"id", backend->id()}, {"name", backend->name()}, {"free_bytes", backend->freeBytes()}});
+  }
+  Json json{{"devices", list},
+            {"why_no_gpu", whyNoGpu.empty() ? Json() : Json(whyNoGpu)},
+            {"remedies", diagnosis.remedies}};
+  for (const auto& [name, version] : diagnosis.versions) {
+    json["versions"][name] = version;
+  }
+  return json;
+}
+
+Json toJson(const SelfTest& test) {
+  Json checks = Json::array();
+  for (const SelfTest::Check& check : test.checks) {
+    checks.push_back({{"device", check.device},
+                      {"name", check.name},
+                      {"passed", check.passed()},
+                      {"difference", check.difference},
+                      {"error", check.error.empty() ? Json() : Json(check.error)}});
+  }
+  return {{"passed", test.passed()}, {"tolerance", SelfTest::kTolerance}, {"checks", checks}};
+}
+
+void printDevices(bool json, bool selfTest, std::stop_token stop) {
+  const Diagnosis diagnosis = diagnose();
+  const SelfTest test = selfTest ? runSelfTest(diagnosis.devices.backends, stop) : SelfTest();
   if (json) {
-    Json list;
-    for (const auto& backend : devices.backends) {
-      list.push_back(
-          {{"id", backend->id()}, {"name", backend->name()}, {"free_bytes", backend->freeBytes()}});
+    Json report = toJson(diagnosis);
+    if (selfTest) {
+      report["self_test"] = toJson(test);
     }
-    const Json why = devices.whyNoGpu.empty() ? Json() : Json(devices.whyNoGpu);
-    std::cout << Json{{"devices", list}, {"why_no_gpu", why}}.dump(2) << '\n';
-    return;
+    std::cout << report.dump(2) << '\n';
+  } else {
+    std::cout << toText(diagnosis) << (selfTest ? '\n' + toText(test) : "")
+              << (test.passed() ? test.summary() + '\n' : "");
   }
-  for (const auto& backend : devices.backends) {
-    std::cout << fmt::format("{:<8}{}, {} free\n", backend->id(), backend->name(),
-                             formatBytes(backend->freeBytes()));
-  }
-  if (!devices.whyNoGpu.empty()) {
-    std::cout << "No GPU can be used. " << devices.whyNoGpu << '\n';
+  if (selfTest && !test.passed()) {
+    throw Error(test.summary());
   }
 }
 
@@ -110,10 +137,13 @@ void bench(const BenchArguments& arguments, std::stop_token stop) {
                                                          runBenchmark(*backend, grid, stop));
 }
 
-void addDevices(CLI::App& app) {
-  CLI::App& command = *app.add_subcommand("devices", "List the GPUs and the CPU.");
+void addDevices(CLI::App& app, std::stop_token stop) {
+  CLI::App& command = *app.add_subcommand(
+      "devices", "List the GPUs and the CPU, and say what to do if no GPU works.");
+  const CLI::Option* selfTest = command.add_flag(
+      "--self-test", "Check each GPU against the CPU. The exit status is 0 only if they pass.");
   const CLI::Option* json = command.add_flag("--json", "Print JSON.");
-  command.callback([=] { printDevices(json->as<bool>()); });
+  command.callback([=] { printDevices(json->as<bool>(), selfTest->as<bool>(), stop); });
 }
 
 void addBench(CLI::App& app, std::stop_token stop) {
@@ -132,7 +162,7 @@ void addBench(CLI::App& app, std::stop_token stop) {
 }  // namespace
 
 void addDeviceCommands(CLI::App& app, std::stop_token stop) {
-  addDevices(app);
+  addDevices(app, stop);
   addBench(app, stop);
 }
 

@@ -2,6 +2,7 @@
 
 #include "ui/panels/sweep_dialog.h"
 #include "ui/view/ortho_view.h"
+#include "ui/window/diagnostics_dialog.h"
 #include "ui/window/file_commands.h"
 #include "ui/window/help.h"
 #include "ui/window/quality_commands.h"
@@ -289,6 +290,10 @@ Menu viewMenu(const CommandTargets& t) {
 Menu helpMenu(const CommandTargets& t) {
   return {tr("&Help"),
           {{{"keys", tr("&Keys and Mouse"), "?; F1", tr("List the keys"), t.showKeys},
+            {.id = "diagnostics",
+             .text = tr("&Diagnostics"),
+             .tip = tr("Say why no GPU works, test one, and list the versions for a bug report"),
+             .run = [&] { showDiagnostics(t.window); }},
             {.id = "about", .text = tr("&About Limpid"), .tip = tr("About Limpid"), .run = [&] {
                showAbout(t.window);
              }}}}};
