@@ -35,14 +35,7 @@ Batch batchOf(const BatchArguments& arguments) {
   batch.outputFolder = textToPath(arguments.output);
   batch.recipe = arguments.recipe.recipe();
   batch.ifExists = arguments.overwrite ? IfExists::Replace : IfExists::Refuse;
-  const auto isGiven = [&](const parameters::Parameter& parameter) {
-    return std::ranges::count(arguments.recipe.flags, parameter.name, &GivenFlag::name) > 0;
-  };
-  if (batch.recipe.method != Method::Deconvolve && isGiven(parameters::kPsf) &&
-      !isGiven(parameters::kMethod)) {
-    throw UsageError(
-        "A PSF is given, but the recipe does not deconvolve. Add --method deconvolve.");
-  }
+  refuseIdlePsf(arguments.recipe.flags, batch.recipe);
   return batch;
 }
 

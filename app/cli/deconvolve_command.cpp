@@ -2,7 +2,7 @@
 #include "app/cli/console.h"
 #include "app/cli/job_options.h"
 #include "app/cli/quality_options.h"
-#include "core/base/errors.h"
+#include "app/cli/slurm_options.h"
 #include "core/base/text.h"
 #include "core/job/psf_geometry.h"
 #include "core/job/step_fields.h"
@@ -15,6 +15,7 @@ namespace {
 struct DeconvolveArguments {
   JobArguments job;
   QualityArguments quality;
+  SlurmArguments slurm;
 };
 
 void writeReport(const Study& study, ReportSubject subject, PendingFile& file,
@@ -41,13 +42,10 @@ void deconvolve(const DeconvolveArguments& arguments, std::stop_token stop) {
               .gain = quality.gain,
               .seed = quality.seed};
   validate(quality, given.flags, study.recipe);
-  const auto isGiven = [&](const parameters::Parameter& parameter) {
-    return std::ranges::count(given.flags, parameter.name, &GivenFlag::name) > 0;
-  };
-  if (study.recipe.method != Method::Deconvolve && isGiven(parameters::kPsf) &&
-      !isGiven(parameters::kMethod)) {
-    throw UsageError(
-        "A PSF is given, but the recipe does not deconvolve. Add --method deconvolve.");
+  refuseIdlePsf(given.flags, study.recipe);
+  if (arguments.slurm.wanted && !arguments.job.dryRun) {
+    runOnSlurm(openJob(files, study.recipe), placement, arguments.slurm, files.quiet, stop);
+    return;
   }
   DeviceQueue devices(placement);
   FileJob job = openJob(files, study.recipe);
@@ -102,6 +100,7 @@ void addDeconvolveCommand(CLI::App& app, std::stop_token stop) {
   addFieldOptions(command, arguments->job.recipe, stepFields(), "Steps");
   addFieldOptions(command, arguments->job.recipe, fileFields(), "Files");
   addRunOptions(command, arguments->job);
+  addSlurmOptions(command, arguments->slurm)->excludes("--auto", "--report");
   command.footer(
       "The result is float32, in the input's units less the background, and carries its recipe.\n\n"
       "Examples:\n"

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/base/errors.h"
 #include "core/base/parallel.h"
 #include "core/base/text.h"
 #include "core/job/command_line.h"
@@ -27,6 +28,17 @@ CLI::Option* addOption(CLI::App& command, const Flag& flag, GivenFlags& given) {
 
 Recipe RecipeArguments::recipe() const {
   return withFlags(file ? loadRecipe(textToPath(*file)) : Recipe(), flags);
+}
+
+void refuseIdlePsf(const GivenFlags& flags, const Recipe& recipe) {
+  const auto isGiven = [&](const parameters::Parameter& parameter) {
+    return std::ranges::count(flags, parameter.name, &GivenFlag::name) > 0;
+  };
+  if (recipe.method != Method::Deconvolve && isGiven(parameters::kPsf) &&
+      !isGiven(parameters::kMethod)) {
+    throw UsageError(
+        "A PSF is given, but the recipe does not deconvolve. Add --method deconvolve.");
+  }
 }
 
 void addFieldOptions(CLI::App& command, RecipeArguments& arguments, const RecipeFields& fields,

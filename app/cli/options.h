@@ -17,6 +17,9 @@ struct RecipeArguments {
   Recipe recipe() const;
 };
 
+/// Throws UsageError if the flags give a PSF that a loaded recipe would silently leave unused.
+void refuseIdlePsf(const GivenFlags& flags, const Recipe& recipe);
+
 /// The flags of `fields`, under the heading `group` in the help.
 void addFieldOptions(CLI::App& command, RecipeArguments& arguments, const RecipeFields& fields,
                      const std::string& group);

@@ -90,10 +90,6 @@ bool hasField(const std::string& pattern, char letter) {
   return toLowerCase(pattern).find(std::string{'{', letter, '}'}) != std::string::npos;
 }
 
-bool isZarrName(const std::filesystem::path& path) {
-  return toLowerCase(pathToText(path.extension())) == ".zarr";
-}
-
 std::string endingLike(const std::filesystem::path& stack) {
   if (isZarrName(stack)) {
     return ".ome.zarr";

@@ -20,8 +20,6 @@ std::string channelInName(const std::string& name, const std::string& pattern);
 
 bool hasField(const std::string& pattern, char letter);
 
-bool isZarrName(const std::filesystem::path& path);
-
 /// ".ome.zarr", ".ome.tif" or ".tif": the nearest to its own that Limpid writes.
 std::string endingLike(const std::filesystem::path& stack);
 

@@ -9,7 +9,7 @@
 #include "core/base/text.h"
 #include "core/batch/batch_runner.h"
 #include "core/batch/pause.h"
-#include "core/batch/stack_names.h"
+#include "core/io/stack_file.h"
 
 namespace limpid {
 

@@ -7,8 +7,8 @@
 #include "core/base/text.h"
 #include "core/io/contents.h"
 #include "core/io/stack_file.h"
-#include "core/job/job_run.h"
-#include "core/job/journal.h"
+#include "core/job/engine/job_run.h"
+#include "core/job/engine/journal.h"
 #include "core/job/step_fields.h"
 
 namespace limpid {

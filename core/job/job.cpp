@@ -3,7 +3,7 @@
 #include <numeric>
 #include <utility>
 
-#include "core/job/job_run.h"
+#include "core/job/engine/job_run.h"
 
 namespace limpid {
 namespace {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/batch/listing.h"
+#include "core/io/stack_file.h"
 
 namespace limpid::ui {
 
@@ -42,7 +43,7 @@ void QueueModel::add(const std::vector<std::filesystem::path>& inputs) {
         batch.inputs.push_back(input);
       }
       if (std::error_code unknown; batch.outputFolder.empty()) {
-        const bool folder = is_directory(input, unknown) && input.extension() != ".zarr";
+        const bool folder = is_directory(input, unknown) && !isZarrName(input);
         batch.outputFolder = (folder ? input : input.parent_path()) / "deconvolved";
       }
     }

@@ -2,7 +2,6 @@
 
 #include <QCheckBox>
 #include <QClipboard>
-#include <QFileDialog>
 #include <QGuiApplication>
 #include <QMessageBox>
 #include <QProgressBar>
@@ -19,6 +18,7 @@
 #include "core/job/recipe_file.h"
 #include "core/job/step_fields.h"
 #include "core/quality/report_html.h"
+#include "ui/widgets/stack_dialog.h"
 #include "ui/window/reading_dialog.h"
 #include "ui/window/stack_saving.h"
 
@@ -147,7 +147,7 @@ void FileCommands::saveResult(const std::function<void()>& afterwards) {
 }
 
 void FileCommands::saveStack() {
-  QFileDialog* dialog = saveDialog(tr("Save the raw stack"), stackFormats(),
+  StackDialog* dialog = saveDialog(tr("Save the raw stack"), stackFormats(),
                                    besideStack("-copy" + stackEnding(settings_)));
   addWritingControls(*dialog, settings_);
   // Raw data is not scaled just because the last result was.
@@ -233,11 +233,11 @@ void FileCommands::afterAsking(const std::function<void()>& proceed) {
 
 void FileCommands::askToOpen(const QString& title, const QString& filter,
                              const std::function<void(const Path&)>& use) {
-  auto* dialog = new QFileDialog(&window_, title, settings_.value("folder").toString(), filter);
+  auto* dialog = new StackDialog(&window_, title, settings_.value("folder").toString(), filter);
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   dialog->setFileMode(filter == kFolderFilter ? QFileDialog::Directory : QFileDialog::ExistingFile);
   connect(dialog, &QDialog::accepted, this, [this, dialog, use] {
-    const Path file = qtToPath(dialog->selectedFiles().front());
+    const Path file = qtToPath(dialog->chosen());
     settings_.setValue("folder", pathToQt(file.parent_path()));
     use(file);
   });
@@ -251,7 +251,7 @@ void FileCommands::askToSave(const QString& title, const QString& filter, const 
 
 void FileCommands::askToSaveResult(const QString& title,
                                    const std::function<void(const Path&)>& use) {
-  QFileDialog* dialog = saveDialog(title, stackFormats(), resultPath());
+  StackDialog* dialog = saveDialog(title, stackFormats(), resultPath());
   addWritingControls(*dialog, settings_);
   openToSave(dialog, [this, use](const Path& file) {
     session_.result.setWriting(writingIn(settings_));
@@ -259,9 +259,9 @@ void FileCommands::askToSaveResult(const QString& title,
   });
 }
 
-QFileDialog* FileCommands::saveDialog(const QString& title, const QString& filter,
+StackDialog* FileCommands::saveDialog(const QString& title, const QString& filter,
                                       const Path& suggestion) {
-  auto* dialog = new QFileDialog(&window_, title, pathToQt(suggestion.parent_path()), filter);
+  auto* dialog = new StackDialog(&window_, title, pathToQt(suggestion.parent_path()), filter);
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   dialog->setAcceptMode(QFileDialog::AcceptSave);
   dialog->setDefaultSuffix(pathToQt(suggestion.extension()));
@@ -269,9 +269,9 @@ QFileDialog* FileCommands::saveDialog(const QString& title, const QString& filte
   return dialog;
 }
 
-void FileCommands::openToSave(QFileDialog* dialog, const std::function<void(const Path&)>& use) {
+void FileCommands::openToSave(StackDialog* dialog, const std::function<void(const Path&)>& use) {
   connect(dialog, &QDialog::accepted, this, [this, dialog, use] {
-    const Path file = qtToPath(dialog->selectedFiles().front());
+    const Path file = qtToPath(dialog->chosen());
     if (isInput(file)) {
       emit failed(tr("%1 is one of this job's inputs, and was left as it is. Choose another name.")
                       .arg(toQt(quotePath(file))));

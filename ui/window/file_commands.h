@@ -6,10 +6,11 @@
 #include "ui/model/session.h"
 #include "ui/model/settings.h"
 
-class QFileDialog;
 class QWidget;
 
 namespace limpid::ui {
+
+class StackDialog;
 
 /// The commands that ask the user for a file, or before something is lost. None of them blocks.
 class FileCommands : public QObject {
@@ -62,8 +63,8 @@ class FileCommands : public QObject {
   void askToSave(const QString& title, const QString& filter, const Path& suggestion,
                  const std::function<void(const Path&)>& use);
   void askToSaveResult(const QString& title, const std::function<void(const Path&)>& use);
-  QFileDialog* saveDialog(const QString& title, const QString& filter, const Path& suggestion);
-  void openToSave(QFileDialog* dialog, const std::function<void(const Path&)>& use);
+  StackDialog* saveDialog(const QString& title, const QString& filter, const Path& suggestion);
+  void openToSave(StackDialog* dialog, const std::function<void(const Path&)>& use);
   void writeInBackground(const Path& file, const std::function<void()>& write);
   Path resultPath() const;
   bool isInput(const Path& file) const;

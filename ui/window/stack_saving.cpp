@@ -67,14 +67,14 @@ void addWritingControls(QFileDialog& dialog, Settings& settings) {
                    [&dialog](const QString& chosen) {
                      dialog.setDefaultSuffix(endingOfFormat(chosen));
                      const std::filesystem::path typed = qtToPath(dialog.selectedFiles().value(0));
-                     if (hasStackExtension(typed) || typed.extension() == ".zarr") {
+                     if (hasStackExtension(typed)) {
                        dialog.selectFile(pathToQt(stackStem(typed)) + '.' + dialog.defaultSuffix());
                      }
                    });
   QObject::connect(&dialog, &QDialog::accepted, &dialog, [&dialog, &settings] {
     const QString file = dialog.selectedFiles().value(0);
     settings.setValue("ome", file.contains(".ome.tif", Qt::CaseInsensitive));
-    settings.setValue("zarr", file.endsWith(".zarr", Qt::CaseInsensitive));
+    settings.setValue("zarr", isZarrName(qtToPath(file)));
   });
 }
 

@@ -7,8 +7,8 @@
 
 #include "core/base/platform_lock.h"
 #include "core/io/draft.h"
-#include "core/job/fingerprint.h"
-#include "core/job/piece.h"
+#include "core/job/engine/fingerprint.h"
+#include "core/job/engine/piece.h"
 #include "core/job/recipe_json.h"
 
 namespace limpid {

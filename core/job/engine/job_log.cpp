@@ -1,4 +1,4 @@
-#include "core/job/job_log.h"
+#include "core/job/engine/job_log.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "core/job/prepared_job.h"
+#include "core/job/engine/prepared_job.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "ui/window/stack_dialog.h"
+#include "ui/widgets/stack_dialog.h"
 
 #include "core/io/stack_file.h"
 #include "ui/model/model.h"

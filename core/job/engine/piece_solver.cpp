@@ -1,11 +1,11 @@
-#include "core/job/piece_solver.h"
+#include "core/job/engine/piece_solver.h"
 
 #include <utility>
 
 #include "core/base/errors.h"
 #include "core/base/platform.h"
 #include "core/job/denoising_sample.h"
-#include "core/job/piece_cost.h"
+#include "core/job/engine/piece_cost.h"
 #include "core/job/region_solver.h"
 #include "core/solve/denoiser.h"
 #include "core/tiling/halo.h"

@@ -1,4 +1,4 @@
-#include "core/job/fingerprint.h"
+#include "core/job/engine/fingerprint.h"
 
 #include <fmt/format.h>
 

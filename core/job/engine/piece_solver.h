@@ -5,8 +5,8 @@
 #include <mutex>
 
 #include "core/job/device_queue.h"
-#include "core/job/piece.h"
-#include "core/job/prepared_job.h"
+#include "core/job/engine/piece.h"
+#include "core/job/engine/prepared_job.h"
 
 namespace limpid {
 

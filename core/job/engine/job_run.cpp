@@ -1,4 +1,4 @@
-#include "core/job/job_run.h"
+#include "core/job/engine/job_run.h"
 
 #include <fmt/format.h>
 

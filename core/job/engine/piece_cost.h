@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/job/device_queue.h"
-#include "core/job/prepared_job.h"
+#include "core/job/engine/prepared_job.h"
 
 namespace limpid {
 

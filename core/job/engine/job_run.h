@@ -2,9 +2,9 @@
 
 #include <span>
 
-#include "core/job/job_log.h"
-#include "core/job/piece_solver.h"
-#include "core/job/planner.h"
+#include "core/job/engine/job_log.h"
+#include "core/job/engine/piece_solver.h"
+#include "core/job/engine/planner.h"
 
 namespace limpid {
 

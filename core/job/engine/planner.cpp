@@ -1,4 +1,4 @@
-#include "core/job/planner.h"
+#include "core/job/engine/planner.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "core/job/piece_cost.h"
+#include "core/job/engine/piece_cost.h"
 
 #include <algorithm>
 #include <set>

@@ -1,4 +1,4 @@
-#include "core/job/journal.h"
+#include "core/job/engine/journal.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/job/piece_cost.h"
+#include "core/job/engine/piece_cost.h"
 
 namespace limpid {
 
