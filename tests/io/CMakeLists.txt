@@ -9,12 +9,19 @@ foreach(name bad_files folder formats pending_file tiff_metadata tiff_pixels tif
 endforeach()
 limpid_add_test(public_files LIBRARIES limpid_io_test_support nlohmann_json::nlohmann_json)
 
-find_program(LIMPID_ZARR_PYTHON NAMES python3 python DOC "A Python that has zarr-python 2 or 3")
+function(limpid_has_zarr result python)
+  execute_process(COMMAND ${python} -B -c "import zarr" RESULT_VARIABLE status ERROR_QUIET)
+  if(NOT status EQUAL 0)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+find_program(LIMPID_ZARR_PYTHON NAMES python3 python VALIDATOR limpid_has_zarr
+  DOC "A Python that has zarr-python 2 or 3")
 if(LIMPID_ZARR_PYTHON AND NOT CMAKE_CROSSCOMPILING)
   add_test(NAME zarr_python
     COMMAND ${LIMPID_ZARR_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/zarr_python.py $<TARGET_FILE:limpid>)
 else()
-  add_test(NAME zarr_python COMMAND ${CMAKE_COMMAND} -E echo "Skipped: there is no Python.")
+  add_test(NAME zarr_python COMMAND ${CMAKE_COMMAND} -E echo "Skipped: no Python has zarr-python.")
 endif()
 set_tests_properties(zarr_python PROPERTIES SKIP_REGULAR_EXPRESSION "^Skipped: ")
 

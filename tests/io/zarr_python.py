@@ -11,13 +11,9 @@ import tempfile
 import unittest
 from pathlib import Path
 
-try:
-    import numcodecs
-    import numpy as np
-    import zarr
-except ImportError as missing:
-    print(f"Skipped: {sys.executable} lacks {missing.name}. Set LIMPID_ZARR_PYTHON in CMake.")
-    sys.exit(77)
+import numcodecs
+import numpy as np
+import zarr
 
 LIMPID = sys.argv.pop(1)
 HAS_V3 = zarr.__version__.startswith("3")
