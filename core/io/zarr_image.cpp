@@ -76,6 +76,15 @@ Dimensions statedDimensions(const Json& pyramid, const ZarrNode& array, std::siz
   return dimensions;
 }
 
+void forgetScales(Dimensions& dimensions) {
+  std::ranges::for_each(dimensions, [](Dimension& each) { each = {each.name}; });
+}
+
+bool statesScale(const Json& owner) {
+  return std::ranges::any_of(listOrNone(memberOf(owner, "coordinateTransformations")),
+                             [](const Json& step) { return step.contains("scale"); });
+}
+
 void applyTransformations(const Json& owner, Dimensions& dimensions, Description& stack) {
   for (const Json& step : listOrNone(memberOf(owner, "coordinateTransformations"))) {
     const std::string type = textOf(memberOf(step, "type"));
@@ -87,7 +96,7 @@ void applyTransformations(const Json& owner, Dimensions& dimensions, Description
       stack.warn(fmt::format(
           "The file's transformation \"{}\" is not understood, so its scale was left out.",
           cleanText(type)));
-      std::ranges::for_each(dimensions, [](Dimension& each) { each = {each.name}; });
+      forgetScales(dimensions);
     }
     for (std::size_t i = 0; understood && i < dimensions.size(); ++i) {
       const double number = numbers[i].get<double>();
@@ -253,6 +262,10 @@ ZarrImage describeZarrImage(const ZarrSeries& series, const Reading& reading, De
   if (isOme) {
     applyTransformations(level, dimensions, stack);
     applyTransformations(pyramid, dimensions, stack);
+    // A unit alone is no size, and the pyramid's own scale is that of its first level.
+    if (!statesScale(level) && (&level != &levels[0] || !statesScale(pyramid))) {
+      forgetScales(dimensions);
+    }
     readAcquisition(group, image, stack);
     readScales(dimensions, array.shape, ZarrArray(levelNode(group, levels[0])).shape, stack);
   }

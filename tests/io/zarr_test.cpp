@@ -57,6 +57,16 @@ void putImage(const fs::path& folder, char separator = '.', std::string_view pat
   putArray(folder / "0", separator);
 }
 
+/// Three voxels wide and then two. Neither level has a scale of its own.
+void putTwoLevels(const fs::path& folder, std::string_view transformations = "[]") {
+  put(folder / ".zattrs", fmt::format(R"({{"multiscales": [{{
+    "axes": [{{"name": "z"}}, {{"name": "y"}}, {{"name": "x", "unit": "micrometer"}}],
+    "coordinateTransformations": {}, "datasets": [{{"path": "0"}}, {{"path": "1"}}]}}]}})",
+                                      transformations));
+  putArray(folder / "0");
+  putArray(folder / "1", '.', arrayJson(R"("shape": [2, 1, 2])"));
+}
+
 Volume whole(const Source& source, Frame frame = {}) {
   return readVolume(source, frame, wholeBox(source.info().extent));
 }
@@ -117,6 +127,14 @@ class ZarrTest : public QObject {
       }
     }
     QCOMPARE(stackStem(store_ / ""), store_.stem().stem());
+  }
+
+  void aUnitWithoutAScaleIsNoVoxelSize() {
+    putTwoLevels(store_);
+    QCOMPARE(openStack(store_)->info().voxelSize, VoxelSize());
+    putTwoLevels(store_, R"([{"type": "scale", "scale": [1, 1, 0.25]}])");
+    QCOMPARE(openStack(store_)->info().voxelSize, (VoxelSize{.x = 0.25}));
+    QCOMPARE(openStack(store_, {.level = 1})->info().voxelSize, VoxelSize());
   }
 
   void aPlainArraySaysWhatWasAssumed() {
