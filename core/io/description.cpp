@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/io/input_file.h"
 #include "core/io/metadata_text.h"
@@ -54,6 +55,16 @@ void cleanTexts(Description& stack) {
 }
 
 }  // namespace
+
+double reductionOf(double full, double reduced) {
+  const double power = std::exp2(std::round(std::log2(full / reduced)));
+  for (const double factor : {power, std::round(full / reduced)}) {
+    if (std::abs(full / factor - reduced) < 1) {
+      return factor;
+    }
+  }
+  return full / reduced;
+}
 
 void Description::doubt(std::string_view text, bool warning) {
   doubts.push_back(

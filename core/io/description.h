@@ -37,4 +37,8 @@ struct Description {
   std::vector<Note> doubts;
 };
 
+/// The factor between the sides of two levels of a pyramid. A side that is no multiple of it has
+/// been rounded, up or down.
+double reductionOf(double full, double reduced);
+
 }  // namespace limpid

@@ -4,8 +4,6 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "core/io/unread_formats.h"
 
 namespace limpid {
@@ -44,17 +42,6 @@ void forEachPage(Layout& layout, const Work& work) {
 
 std::vector<std::uint64_t> reducedCopies(const Page& page, InputFile& file) {
   return TiffDirectory::first(file).at(page.directory).numbers(TIFFTAG_SUBIFD);
-}
-
-/// A side that is no multiple of the factor has been rounded, up or down.
-double reductionOf(double full, double reduced) {
-  const double power = std::exp2(std::round(std::log2(full / reduced)));
-  for (const double factor : {power, std::round(full / reduced)}) {
-    if (std::abs(full / factor - reduced) < 1) {
-      return factor;
-    }
-  }
-  return full / reduced;
 }
 
 void descend(Layout& layout, int level) {

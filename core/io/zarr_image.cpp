@@ -216,7 +216,7 @@ void readScales(const Dimensions& dimensions, const ZarrIndex& shape, const Zarr
       size = stated;
       info.origin[name - 'X'] = offset * *toMicrometres(1, unit);
     } else if (size && i < fullShape.size()) {
-      *size *= static_cast<double>(fullShape[i]) / shape[i];
+      *size *= reductionOf(fullShape[i], shape[i]);
     }
     unitless = unitless || (!size && scale != 1 && shape == fullShape);
   }

@@ -137,6 +137,14 @@ class ZarrTest : public QObject {
     QCOMPARE(openStack(store_, {.level = 1})->info().voxelSize, VoxelSize());
   }
 
+  void aLevelOfAnOddWidthHasVoxelsTwiceAsWide() {
+    put(store_ / ".zgroup", "{}");
+    putTwoLevels(store_ / "0");
+    put(store_ / "OME/METADATA.ome.xml",
+        R"(<OME><Image><Pixels PhysicalSizeX="0.1"/></Image></OME>)");
+    QCOMPARE(openStack(store_, {.level = 1})->info().voxelSize, (VoxelSize{.x = 0.2}));
+  }
+
   void aPlainArraySaysWhatWasAssumed() {
     putArray(store_ / "0", '.', arrayJson(R"("shape": [2, 2, 5])"));
     QCOMPARE(textIn(store_), "abc?.def?.ghi?.jkl?.");
