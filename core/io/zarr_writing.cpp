@@ -67,7 +67,10 @@ class ZarrOutput {
       final_.info.type = scales ? SampleType::UInt16 : info.type;
     }
     if (std::error_code unknown; !fs::exists(first_.folder, unknown)) {
-      target_.requireRoom(zarrDiskBytes(info, writing));
+      // zarrDiskBytes() knows no cell, so it counts a first store only where values are scaled.
+      const bool uncounted = !scales && first_.folder != final_.folder;
+      target_.requireRoom(zarrDiskBytes(info, writing) +
+                          (uncounted ? info.frameCount() * info.frameBytes() : 0));
     }
   }
 

@@ -13,7 +13,8 @@ std::unique_ptr<Sink> createZarr(const std::filesystem::path& path, const StackI
 /// As openDraft().
 std::unique_ptr<Draft> openZarrDraft(const DraftSpec& spec);
 
-/// The most disk space that writing the stack takes, which is when it does not compress at all.
+/// The most disk space that writing the stack takes, which is when it does not compress at all. A
+/// draft of tiny cells takes the stack's own size more.
 std::int64_t zarrDiskBytes(const StackInfo& info, Writing writing);
 
 /// The most memory that a draft's write() takes besides the cell (5/16 of the cell for the next two
