@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <fstream>
+#include <map>
+#include <mutex>
 #include <utility>
 
 #include "core/base/text.h"
@@ -21,6 +23,7 @@ class CellFiles : public Draft {
 
   std::uint32_t write(Frame frame, Index3 origin, const Volume& cell) override {
     writeWholeFile(fileOf(frame, origin), cell.bytes());
+    remember(frame, {origin, cell.extent()});
     return checksumOf(cell.bytes());
   }
 
@@ -29,17 +32,18 @@ class CellFiles : public Draft {
     if (!voxels || checksumOf(voxels->bytes()) != checksum) {
       return false;
     }
-    found_.emplace_back(frame, cell);
+    remember(frame, cell);
     return true;
   }
 
   void finish(const std::string& provenance, std::stop_token stop) override {
     const std::unique_ptr<Draft> stack = openTiffDraft(kind_, spec_);
-    for (const auto& [frame, cell] : found_) {
+    for (const auto& [file, place] : cells_) {
       throwIfCancelled(stop);
+      const auto& [frame, cell] = place;
       const std::optional<Volume> voxels = read(frame, cell);
       if (!voxels) {
-        throw Error(fmt::format("Cannot read {}.", quotePath(fileOf(frame, cell.origin))));
+        throw Error(fmt::format("Cannot read {}.", quotePath(file)));
       }
       stack->write(frame, cell.origin, *voxels);
     }
@@ -52,6 +56,11 @@ class CellFiles : public Draft {
            fmt::format("{}-{}-{}-{}.part", spec_.info.indexOf(frame), origin.z, origin.y, origin.x);
   }
 
+  void remember(Frame frame, const Box& cell) {
+    const std::scoped_lock lock(mutex_);
+    cells_.try_emplace(fileOf(frame, cell.origin), frame, cell);
+  }
+
   std::optional<Volume> read(Frame frame, const Box& cell) const {
     Volume voxels(cell.extent, spec_.info.type);
     std::ifstream file(fileOf(frame, cell.origin), std::ios::binary);
@@ -61,7 +70,8 @@ class CellFiles : public Draft {
 
   TiffKind kind_;
   DraftSpec spec_;
-  std::vector<std::pair<Frame, Box>> found_;
+  std::mutex mutex_;
+  std::map<std::filesystem::path, std::pair<Frame, Box>> cells_;  ///< Written or found.
 };
 
 }  // namespace
@@ -84,7 +94,7 @@ std::int64_t diskBytesFor(const std::filesystem::path& path, const StackInfo& in
   if (isZarrName(path)) {
     return zarrDiskBytes(info, writing);
   }
-  tiffKindOf(path);
+  tiffKindOf(path);  // Refuses any other name.
   return tiffDiskBytes(info, writing);
 }
 

@@ -319,6 +319,23 @@ class ZarrTest : public QObject {
     QVERIFY(!draft->holds({}, wholeBox(spec.cell), checksum));
   }
 
+  void aSharedDraftFinishesWithCellsWrittenOrFound() {
+    const Volume volume = randomVolume({8, 4, 2}, 1);
+    for (const char* name : {"shared.zarr", "shared.tif"}) {
+      DraftSpec spec = draftSpec(volume.extent(), {4, 4, 2});
+      spec.path = *folder_ / name;
+      spec.shared = true;
+      const Box left = wholeBox(spec.cell);
+      const Box right{{4, 0, 0}, spec.cell};
+      const std::uint32_t checksum = openDraft(spec)->write({}, left.origin, crop(volume, left));
+      const auto draft = openDraft(spec);
+      QVERIFY(draft->holds({}, left, checksum));
+      draft->write({}, right.origin, crop(volume, right));
+      draft->finish("", {});
+      QVERIFY(same(readChannel(spec.path), volume));
+    }
+  }
+
   void onlyAStoreIsReplacedAndOnlyByAWholeOne() {
     const StackInfo info{.extent = {2, 2, 2}};
     put(store_ / "thesis.txt", "mine");
