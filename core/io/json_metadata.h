@@ -21,6 +21,18 @@ inline const nlohmann::json& memberOf(const nlohmann::json& object, std::string_
   return member != object.end() ? *member : kNull;
 }
 
+/// An empty array if `value` is none.
+inline const nlohmann::json& listOrNone(const nlohmann::json& value) {
+  static const nlohmann::json kNone = nlohmann::json::array();
+  return value.is_array() ? value : kNone;
+}
+
+/// Null if there is no such item.
+inline const nlohmann::json& itemOf(const nlohmann::json& list, std::size_t index) {
+  static const nlohmann::json kNull;
+  return index < listOrNone(list).size() ? list[index] : kNull;
+}
+
 inline std::string textOf(const nlohmann::json& value) {
   return value.is_string() ? value.get<std::string>() : "";
 }

@@ -24,9 +24,7 @@ class LayoutSource : public OpenedStack {
       return;
     }
     const std::int64_t planeBytes = box.extent.x * box.extent.y * sampleBytes(info().type);
-    if (!contains(info(), frame, box) || std::ssize(voxels) < planeBytes * box.extent.z) {
-      throw std::logic_error("A region was read that does not fit the stack or its buffer.");
-    }
+    requireReadable(info(), frame, box, voxels);
     for (std::int64_t z = 0; z < box.extent.z; ++z) {
       readPlane(planeIndex(layout_.axes, frame, box.origin.z + z), box,
                 voxels.subspan(z * planeBytes, planeBytes));

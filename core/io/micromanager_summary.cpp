@@ -9,11 +9,6 @@ namespace {
 
 using Json = nlohmann::json;
 
-const Json& itemOf(const Json& array, std::int64_t index) {
-  static const Json kNull;
-  return array.is_array() && index < std::ssize(array) ? array[index] : kNull;
-}
-
 /// A configuration that nobody has calibrated says 0 or 1.
 void readSpacing(const Json& summary, const Json& plane, Layout& layout) {
   StackInfo& info = layout.info;

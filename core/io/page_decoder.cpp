@@ -7,6 +7,7 @@
 #include <map>
 
 #include "core/base/platform.h"
+#include "core/image/blocks.h"
 #include "core/io/page_pixels.h"
 #include "core/io/stack_limits.h"
 #include "core/io/tiff_handle.h"
@@ -74,9 +75,9 @@ struct ChunkGrid {
                      : std::min<std::int64_t>(tiff.field<std::uint32_t>(TIFFTAG_ROWSPERSTRIP),
                                               format.height)) {
     checkPlaneSize(width, height);
-    rowBytes = groupsOf(width * samplesInRow(format) * format.bits, 8);
-    across = groupsOf(format.width, width);
-    perSample = across * groupsOf(format.height, height);
+    rowBytes = divideUp(width * samplesInRow(format) * format.bits, 8);
+    across = divideUp(format.width, width);
+    perSample = across * divideUp(format.height, height);
   }
 
   /// The last strip is short, but tiles reach past the page's edge.

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "core/base/platform.h"
+#include "core/image/blocks.h"
 
 namespace limpid {
 namespace {
@@ -13,7 +14,7 @@ namespace {
 unsigned unpack(const std::byte* row, std::int64_t index, std::int64_t bits) {
   const std::int64_t end = (index + 1) * bits;
   unsigned window = 0;
-  for (std::int64_t byte = index * bits / 8; byte < groupsOf(end, 8); ++byte) {
+  for (std::int64_t byte = index * bits / 8; byte < divideUp(end, 8); ++byte) {
     window = window << 8 | std::to_integer<unsigned>(row[byte]);
   }
   return window >> wrapIndex(-end, 8) & ((1U << bits) - 1);
@@ -64,7 +65,7 @@ void readArray(InputFile& file, std::uint64_t start, const PixelRequest& request
     file.read(offsetOf(box.origin.y), pixels);
     return;
   }
-  const std::int64_t rows = gap > kGapWorthASeek ? 1 : groupsOf(kBandBytes, rowBytes);
+  const std::int64_t rows = gap > kGapWorthASeek ? 1 : divideUp(kBandBytes, rowBytes);
   const HostMemory stored = allocateHostMemory(rows * rowBytes - gap);
   for (std::int64_t y = box.origin.y; y < box.end().y; y += rows) {
     const Box band = intersection(box, {{0, y, 0}, {format.width, rows, 1}});

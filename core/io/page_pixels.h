@@ -6,10 +6,6 @@
 
 namespace limpid {
 
-inline std::int64_t groupsOf(std::int64_t count, std::int64_t size) {
-  return (count + size - 1) / size;
-}
-
 inline std::int64_t samplesInRow(const PageFormat& format) {
   return format.interleaved ? format.samples : 1;
 }

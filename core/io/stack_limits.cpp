@@ -34,4 +34,18 @@ bool contains(const StackInfo& info, Frame frame, const Box& box) {
          frame.channel < info.channels && wholeBox(info.extent).contains(box);
 }
 
+void requireReadable(const StackInfo& info, Frame frame, const Box& box,
+                     std::span<const std::byte> buffer) {
+  if (!contains(info, frame, box) ||
+      std::ssize(buffer) < voxelCount(box.extent) * sampleBytes(info.type)) {
+    throw std::logic_error("A region was read that does not fit the stack or its buffer.");
+  }
+}
+
+void requireWritable(const StackInfo& info, Frame frame, Index3 origin, const Volume& part) {
+  if (part.type() != info.type || !contains(info, frame, {origin, part.extent()})) {
+    throw std::logic_error("A region was written that does not fit the stack.");
+  }
+}
+
 }  // namespace limpid

@@ -20,4 +20,9 @@ std::int64_t multiplyPlanes(std::int64_t planes, std::int64_t length);
 
 bool contains(const StackInfo& info, Frame frame, const Box& box);
 
+/// These throw std::logic_error for a region that is not the stack's, or for too small a buffer.
+void requireReadable(const StackInfo& info, Frame frame, const Box& box,
+                     std::span<const std::byte> buffer);
+void requireWritable(const StackInfo& info, Frame frame, Index3 origin, const Volume& part);
+
 }  // namespace limpid

@@ -122,9 +122,7 @@ class TiffSink : public Sink {
   }
 
   void write(Frame frame, Index3 origin, const Volume& part) override {
-    if (part.type() != given_.type || !contains(given_, frame, {origin, part.extent()})) {
-      throw std::logic_error("A region was written that does not fit the stack.");
-    }
+    requireWritable(given_, frame, origin, part);
     count(part);
     voxelFile().writeRegion(firstVoxel(), given_, frame, origin, part);
   }

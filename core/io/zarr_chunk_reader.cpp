@@ -3,18 +3,13 @@
 #include <fmt/format.h>
 
 #include "core/base/text.h"
+#include "core/io/page_pixels.h"
 
 namespace limpid {
 namespace {
 
 constexpr std::int64_t kTableEntryBytes = 16;
 constexpr std::uint64_t kAbsentFromShard = ~std::uint64_t{0};
-
-void reverseSamples(std::span<std::byte> bytes, std::int64_t sampleSize) {
-  for (auto sample = bytes.begin(); sample != bytes.end(); sample += sampleSize) {
-    std::reverse(sample, sample + sampleSize);
-  }
-}
 
 }  // namespace
 
@@ -93,7 +88,7 @@ std::span<std::byte> ZarrChunkReader::decode(const ZarrArray& array, std::uint64
   }
   const auto chunk = decodeChunk(array.codecs, stored, bytes, wanted, decoded_);
   if (array.bigEndian != (std::endian::native == std::endian::big)) {
-    reverseSamples(wantedOf(chunk), sampleBytes(array.type));
+    swapBytes(wantedOf(chunk), array.type);
   }
   return chunk;
 }

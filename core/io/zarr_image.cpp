@@ -27,10 +27,6 @@ struct Dimension {
 };
 using Dimensions = std::vector<Dimension>;
 
-const Json& itemOf(const Json& list, std::size_t index) {
-  return index < listOrNone(list).size() ? list[index] : memberOf(Json(), "");
-}
-
 ZarrNode levelNode(const ZarrNode& group, const Json& level) {
   const std::string path = textOf(memberOf(level, "path"));
   if (!staysInFolder(path)) {

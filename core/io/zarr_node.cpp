@@ -73,9 +73,4 @@ std::string readMetadataFile(const fs::path& path) {
   }
 }
 
-const nlohmann::json& listOrNone(const nlohmann::json& value) {
-  static const nlohmann::json kNone = nlohmann::json::array();
-  return value.is_array() ? value : kNone;
-}
-
 }  // namespace limpid

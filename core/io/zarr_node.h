@@ -33,7 +33,4 @@ bool isZarrNode(const std::filesystem::path& folder);
 /// The whole of a file of metadata. Throws BadFile.
 std::string readMetadataFile(const std::filesystem::path& path);
 
-/// An empty array if `value` is none.
-const nlohmann::json& listOrNone(const nlohmann::json& value);
-
 }  // namespace limpid

@@ -77,10 +77,7 @@ class ZarrSource : public OpenedStack {
     if (box.empty()) {
       return;
     }
-    if (!contains(info(), frame, box) ||
-        std::ssize(voxels) < voxelCount(box.extent) * sampleBytes(info().type)) {
-      throw std::logic_error("A region was read that does not fit the stack or its buffer.");
-    }
+    requireReadable(info(), frame, box, voxels);
     const ZarrArray& array = image_.array;
     const std::vector<PlaneGroup> groups = groupPlanes(frame, box.origin.z, box.extent.z);
     const Blocks tiles(sliceOf(box, 2, 0), {array.chunk[image_.x], array.chunk[image_.y], 1});

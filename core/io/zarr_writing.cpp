@@ -175,12 +175,6 @@ class ZarrOutput {
   std::size_t givenLevels_ = 0;
 };
 
-void requireFit(const StackInfo& info, Frame frame, Index3 origin, const Volume& part) {
-  if (part.type() != info.type || !contains(info, frame, {origin, part.extent()})) {
-    throw std::logic_error("A region was written that does not fit the stack.");
-  }
-}
-
 /// A new folder beside the target, deleted with all that is left in it.
 struct WorkingFolder {
   explicit WorkingFolder(const ZarrTarget& target) {
@@ -209,7 +203,7 @@ class ZarrSink : public Sink {
         gatherer_(output_.store(), output_.waitingFolder()) {}
 
   void write(Frame frame, Index3 origin, const Volume& part) override {
-    requireFit(output_.store().info, frame, origin, part);
+    requireWritable(output_.store().info, frame, origin, part);
     output_.target().guard([&] { gatherer_.add(frame, origin, part); });
     writtenVoxels_ += voxelCount(part.extent());
   }
@@ -246,7 +240,7 @@ class ZarrDraft : public Draft {
 
   std::uint32_t write(Frame frame, Index3 origin, const Volume& cell) override {
     const ZarrStore& store = output_.store();
-    requireFit(store.info, frame, origin, cell);
+    requireWritable(store.info, frame, origin, cell);
     if (!isCell({origin, cell.extent()})) {
       throw std::logic_error("A region was written that is not one of the draft's cells.");
     }
