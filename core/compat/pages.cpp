@@ -4,7 +4,6 @@
 #include <tiffio.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <vector>
 
 #include "core/io/stack_file.h"
@@ -67,8 +66,7 @@ void writeWithLibtiff(const std::filesystem::path& path, const Volume& volume,
   PendingFile file(path, IfExists::Replace);
   const auto check = [&](bool succeeded) {
     if (!succeeded) {
-      throw file.writeError(std::generic_category().message(errno) +
-                            ". Make room on the disk, or choose another.");
+      throw file.failedWrite();
     }
   };
   std::unique_ptr<TIFF, void (*)(TIFF*)> tiff(

@@ -1,7 +1,5 @@
 #include "core/io/output_file.h"
 
-#include <cerrno>
-
 namespace limpid {
 
 namespace {
@@ -79,8 +77,7 @@ void OutputFile::commit() {
 
 void OutputFile::checkStream() const {
   if (!stream_) {
-    throw error(std::generic_category().message(errno) +
-                ". Make room on the disk, or choose another.");
+    throw file_.failedWrite();
   }
 }
 

@@ -38,11 +38,7 @@ PendingFile::PendingFile(fs::path path, IfExists ifExists, fs::path kept)
       kept_(!temporary_.empty()) {
   checkTarget();
   if (!kept_) {
-    // Not made from the real name, which may be as long as a name can be, or match a batch's
-    // pattern.
-    std::random_device random;
-    temporary_ =
-        target_.parent_path() / fmt::format("limpid-{:08x}{:08x}.part", random(), random());
+    temporary_ = temporaryNameIn(target_.parent_path());
   }
   if (!std::ofstream(temporary_, std::ios::app)) {
     throw writeError(std::generic_category().message(errno) + ". Choose another folder.");
@@ -72,6 +68,21 @@ void PendingFile::commit() {
   }
 }
 
+void PendingFile::commit(std::span<const std::byte> bytes) {
+  std::ofstream file(temporary_, std::ios::binary);
+  file.write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes));
+  file.close();
+  if (!file) {
+    throw failedWrite();
+  }
+  commit();
+}
+
+Error PendingFile::failedWrite() const {
+  return writeError(std::generic_category().message(errno) +
+                    ". Make room on the disk, or choose another.");
+}
+
 Error PendingFile::writeError(std::string_view cause) const {
   return cannotWrite(path_, cause);
 }
@@ -84,6 +95,11 @@ void PendingFile::checkTarget() const {
                                  fs::is_directory(status) ? "folder" : "device or pipe"));
   }
   requireFreeName(path_, ifExists_);
+}
+
+fs::path temporaryNameIn(const fs::path& folder) {
+  std::random_device random;
+  return folder / fmt::format("limpid-{:08x}{:08x}.part", random(), random());
 }
 
 void requireFreeName(const fs::path& path, IfExists ifExists) {
@@ -114,15 +130,7 @@ void requireDiskRoom(const fs::path& path, std::int64_t bytes) {
 }
 
 void writeWholeFile(const fs::path& path, std::span<const std::byte> bytes) {
-  PendingFile pending(path, IfExists::Replace);
-  std::ofstream file(pending.temporaryPath(), std::ios::binary);
-  file.write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes));
-  file.close();
-  if (!file) {
-    throw pending.writeError(std::generic_category().message(errno) +
-                             ". Make room on the disk, or choose another.");
-  }
-  pending.commit();
+  PendingFile(path, IfExists::Replace).commit(bytes);
 }
 
 }  // namespace limpid

@@ -28,8 +28,14 @@ class PendingFile {
   /// Gives the file, which must be closed, its name. Throws Error as the constructor does.
   void commit();
 
+  /// Fills the file with `bytes`, and commits it.
+  void commit(std::span<const std::byte> bytes);
+
   /// An error that names the file as the user knows it.
   Error writeError(std::string_view cause) const;
+
+  /// The same for a write that has just failed, with the cause that errno gives.
+  Error failedWrite() const;
 
  private:
   void checkTarget() const;
@@ -40,6 +46,10 @@ class PendingFile {
   std::filesystem::path temporary_;
   bool kept_;
 };
+
+/// A new name in `folder` for what is still being written. It is not made from the real name, which
+/// may be as long as a name can be, or match a batch's pattern.
+std::filesystem::path temporaryNameIn(const std::filesystem::path& folder);
 
 /// Throws Error unless the folder of `path` exists, and `path` is free or may be replaced.
 void requireFreeName(const std::filesystem::path& path, IfExists ifExists);

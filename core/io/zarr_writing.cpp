@@ -7,8 +7,6 @@
 
 #include <fmt/format.h>
 
-#include <random>
-
 #include "core/io/input_file.h"
 #include "core/io/stack_limits.h"
 #include "core/io/value_range.h"
@@ -177,9 +175,7 @@ class ZarrOutput {
 
 /// A new folder beside the target, deleted with all that is left in it.
 struct WorkingFolder {
-  explicit WorkingFolder(const ZarrTarget& target) {
-    std::random_device random;
-    path = target.parent() / fmt::format("limpid-{:08x}{:08x}.part", random(), random());
+  explicit WorkingFolder(const ZarrTarget& target) : path(temporaryNameIn(target.parent())) {
     target.guard([&] { fs::create_directory(path); });
   }
   WorkingFolder(const WorkingFolder&) = delete;

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <fstream>
-
 #include "core/base/text.h"
 #include "core/job/recipe_json.h"
 #include "core/quality/findings.h"
@@ -115,13 +113,8 @@ std::string reportToHtml(const Report& report) {
 }
 
 void saveReport(const Report& report, PendingFile& file) {
-  std::ofstream stream(file.temporaryPath(), std::ios::binary);
-  stream << reportToHtml(report);
-  stream.close();
-  if (!stream) {
-    throw file.writeError("the disk may be full");
-  }
-  file.commit();
+  const std::string html = reportToHtml(report);
+  file.commit(std::as_bytes(std::span(html)));
 }
 
 }  // namespace limpid
