@@ -7,6 +7,7 @@
 #include "core/align/comparing.h"
 #include "core/align/cross_correlation.h"
 #include "core/align/detail.h"
+#include "core/image/blocks.h"
 #include "core/ops/reductions.h"
 
 namespace limpid {
@@ -125,7 +126,7 @@ RoughMatch searchShifts(const Processor& processor, const Volume& reference, con
   Index3 allowed;
   for (const int axis : kAxes) {
     reach[axis] = limit[axis] > 0 ? first.extent()[axis] / 2 : 0;
-    allowed[axis] = std::min((limit[axis] + bins[axis] - 1) / bins[axis], reach[axis]);
+    allowed[axis] = std::min(divideUp(limit[axis], bins[axis]), reach[axis]);
   }
   const Volume sums = crossCorrelate(processor.backend(), first, second, reach);
   const Peaks peaks = findPeaks(sums, {reach - allowed, allowed + allowed + Index3{1, 1, 1}});

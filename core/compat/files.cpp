@@ -102,10 +102,7 @@ void roundVoxelSize(Volume& volume) {
 }
 
 Volume projectionOf(const Volume& stack, int axis) {
-  Volume image = layFlat(project(*openDevice("cpu"), stack, axis, Projection::Maximum), axis);
-  const VoxelSize& size = stack.voxelSize();
-  image.setVoxelSize({size[axis == 0 ? 1 : 0], size[axis == 2 ? 1 : 2], size[axis]});
-  return image;
+  return layFlat(project(*openDevice("cpu"), stack, axis, Projection::Maximum), axis);
 }
 
 }  // namespace

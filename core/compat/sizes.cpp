@@ -7,6 +7,7 @@
 
 #include "core/base/errors.h"
 #include "core/base/text.h"
+#include "core/image/blocks.h"
 
 namespace limpid::compat {
 namespace {
@@ -67,7 +68,7 @@ Tiling tilingFor(const Settings& settings, std::int64_t rows) {
     throw UsageError(fmt::format("--TileOverlap is {}, and must be less than the tiles' {} rows.",
                                  settings.tileOverlap, height));
   }
-  const std::int64_t count = (rows + step - 1) / step;
+  const std::int64_t count = divideUp(rows, step);
   return {count, height, (count * height - rows) / (count - 1)};
 }
 

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/geometry/affine.h"
 #include "core/psf/light.h"
 
 namespace limpid {
@@ -79,8 +80,7 @@ double distance(Vector3 a, Vector3 b) {
 Vector3 windowedCentroid(const Volume& psf) {
   const Moments core = brightCore(psf);
   // Tried first, since the iteration only creeps there when the core fills the whole file.
-  const Index3 index = middleOf(psf.extent());
-  const Vector3 middle{1.0 * index.x, 1.0 * index.y, 1.0 * index.z};
+  const Vector3 middle = toVector(middleOf(psf.extent()));
   if (distance(core.mean(), middle) < 0.9 &&
       distance(underWindow(psf, middle, core).mean(), middle) < 1e-5) {
     return middle;
@@ -129,9 +129,7 @@ void checkEdge(const Volume& psf, std::vector<Note>& notes) {
 
 void checkCentre(const Volume& psf, std::vector<Note>& notes) {
   checkEdge(psf, notes);
-  const Index3 middle = middleOf(psf.extent());
-  const Vector3 away =
-      brightCore(psf).mean() - Vector3{1.0 * middle.x, 1.0 * middle.y, 1.0 * middle.z};
+  const Vector3 away = brightCore(psf).mean() - toVector(middleOf(psf.extent()));
   if (std::ranges::any_of(kAxes, [&](int axis) { return std::abs(away[axis]) > kFarOff; })) {
     notes.push_back(
         {Note::Topic::Psf,
