@@ -54,8 +54,7 @@ void requireUsable(Skew skew, const VoxelSize& voxelSize) {
   if (std::isnan(skew.angle) || skew.angle == 0 || std::abs(skew.angle) > 90) {
     throw UsageError(
         fmt::format("The deskew angle must be within -90 and 90 degrees and not 0, and it is {:g}. "
-                    "Its sign gives "
-                    "the direction of the scan.",
+                    "Its sign gives the direction of the scan.",
                     skew.angle));
   }
   if (skew.axis != 0 && skew.axis != 1) {

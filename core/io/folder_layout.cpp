@@ -46,8 +46,7 @@ std::vector<std::string> stacksIn(const fs::path& folder) {
   if (names.empty()) {
     throw BadFile(
         "it is a folder with no TIFF, STK, LSM, MRC or DeltaVision files and no Zarr store. Give a "
-        "file, or the "
-        "folder that holds the files itself.");
+        "file, or the folder that holds the files itself.");
   }
   return names;
 }

@@ -15,8 +15,7 @@ std::string algorithmSentence(const Recipe& recipe) {
   const SolverSettings& solver = recipe.solver;
   return fmt::format(
       "Images were deconvolved in Limpid {} by {} iteration{} of the Richardson-Lucy method, with "
-      "{} and {} "
-      "boundaries.",
+      "{} and {} boundaries.",
       LIMPID_VERSION, recipe.iterations, recipe.iterations == 1 ? "" : "s",
       solver.backProjector == BackProjector::Adjoint
           ? kAccelerations.at(static_cast<std::size_t>(solver.acceleration))

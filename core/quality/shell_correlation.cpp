@@ -35,7 +35,7 @@ void bridgeHoles(std::span<float> row) {
   }
 }
 
-/// So would faces.
+/// Fades towards the faces, which would be such a detail too.
 Volume tapered(const Volume& volume) {
   const Index3 extent = volume.extent();
   const Triple<std::vector<double>> weights{taper(extent.x), taper(extent.y), taper(extent.z)};

@@ -28,7 +28,7 @@ struct ShellCorrelation {
   ShellCurve axial;    ///< Within 30 degrees of the Z axis.
 };
 
-/// Of two float volumes of one extent. A voxel that is not finite counts as the mean.
+/// Of two float volumes of one extent. A line along x bridges voxels that are not finite.
 ShellCorrelation correlateShells(const Volume& a, const Volume& b, Vector3 voxelSides);
 
 }  // namespace limpid
