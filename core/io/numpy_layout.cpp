@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 
 #include "core/io/json_metadata.h"
 #include "core/io/tiff_layout.h"

@@ -8,6 +8,8 @@
 #include <charconv>
 #include <limits>
 #include <numeric>
+#include <ranges>
+#include <utility>
 
 #include "core/base/text.h"
 #include "core/io/input_file.h"

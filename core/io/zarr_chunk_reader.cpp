@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <bit>
+
 #include "core/base/text.h"
 #include "core/io/page_pixels.h"
 

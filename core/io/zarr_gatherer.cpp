@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/io/input_file.h"
 #include "core/io/zarr_threads.h"

@@ -7,6 +7,8 @@
 
 #include <fmt/format.h>
 
+#include <mutex>
+
 #include "core/io/input_file.h"
 #include "core/io/stack_limits.h"
 #include "core/io/value_range.h"
