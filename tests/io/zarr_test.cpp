@@ -205,7 +205,8 @@ class ZarrTest : public QObject {
     }
     const auto source = openStack(store_);
     fs::remove_all(store_);
-    VERIFY_CONTAINS(errorOf([&] { whole(*source); }), "changed since it was opened");
+    const std::string error = errorOf([&] { whole(*source); });
+    VERIFY_CONTAINS(error, "changed since it was opened");
   }
 
   void readsAShardWithAChunkLeftOut() {
