@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <utility>
 #include "core/base/text.h"
 
 namespace limpid::cli {

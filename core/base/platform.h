@@ -1,6 +1,6 @@
 #pragma once
 
-// The only place that calls the operating system directly.
+// The platform* files are the only ones that call the operating system directly.
 
 #include <cstddef>
 #include <cstdint>

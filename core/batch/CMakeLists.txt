@@ -1,2 +1,1 @@
-limpid_optimise_lightly()
 limpid_add_library(batch PUBLIC limpid_job)

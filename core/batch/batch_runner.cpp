@@ -1,6 +1,7 @@
 #include "core/batch/batch_runner.h"
 
 #include <cmath>
+#include <utility>
 
 #include "core/io/stack_file.h"
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "core/batch/listing.h"
 #include "core/cluster/submissions.h"

@@ -53,10 +53,6 @@ inline constexpr Number kBackground{
     1e30};
 inline constexpr Parameter kTotalVariation{
     "tv", "Total variation: smooths noise and keeps edges. Useful weights are 0.0001 to 0.03."};
-inline constexpr Parameter kPNorm{
-    "pnorm", "Penalises the gradient to the power p; total variation is p = 1."};
-inline constexpr Number kExponent{
-    {"p", "Below 1 favours flat areas with sharp edges; towards 2 smooths everything."}, 0.001, 2};
 inline constexpr Number kWeight{
     {"weight", "How strongly noise is smoothed; dimmer data need more."}, 0, 1e6};
 inline constexpr Choice<Acceleration, 3> kAcceleration{

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <utility>
 #include "core/base/errors.h"
 #include "core/job/recipe_field.h"
 #include "core/job/step_flags.h"

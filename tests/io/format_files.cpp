@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <QtEndian>
+#include <utility>
 
 #include "core/base/text.h"
 #include "tests/support/volumes.h"

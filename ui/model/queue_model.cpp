@@ -1,6 +1,7 @@
 #include "ui/model/queue_model.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/batch/listing.h"
 #include "core/io/stack_file.h"

@@ -6,6 +6,7 @@
 #include <QGuiApplication>
 #include <QLabel>
 #include <QPushButton>
+#include <utility>
 
 #include "core/quality/auto_settings.h"
 #include "core/quality/findings.h"

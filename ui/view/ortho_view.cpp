@@ -4,6 +4,7 @@
 #include <QGridLayout>
 #include <QKeyEvent>
 #include <limits>
+#include <utility>
 
 #include "ui/view/projection_pane.h"
 #include "ui/view/slice_pane.h"

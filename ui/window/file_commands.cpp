@@ -8,6 +8,7 @@
 #include <QProgressDialog>
 #include <QPushButton>
 #include <QSaveFile>
+#include <utility>
 
 #include "core/base/errors.h"
 #include "core/io/contents.h"
