@@ -46,8 +46,8 @@ class CellPainter {
     std::ranges::fill(cell_.voxels(), 0.0F);
     nucleus();
     for (int i = 0; i < 44; ++i) {
-      const double slope = i % 2 == 0 ? 0 : uniform(-1.1, 1.1);
-      filament(kTurn * (i + uniform(0, 0.7)) / 44, slope);
+      const double elevation = i % 2 == 0 ? 0 : uniform(-1.1, 1.1);
+      filament(kTurn * (i + uniform(0, 0.7)) / 44, elevation);
     }
     for (int i = 0; i < 32; ++i) {
       const double radius = uniform(0.36, 0.62);
