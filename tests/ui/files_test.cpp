@@ -141,6 +141,22 @@ class FilesTest : public QObject {
     QTRY_VERIFY(std::filesystem::exists(folder_ / "copy.tif"));
     QCOMPARE(contentsOf(*openStack(folder_ / "copy.tif")).storedType, "float32");
   }
+
+  void aStoreIsReplacedOnlyAfterAsking() {
+    const auto store = writeVolume(folder_ / "old.ome.zarr", randomVolume({5, 4, 3}, 1));
+    driver_->session().open({.stack = writeStack()});
+    QVERIFY(shows("DAPI"));
+    driver_->trigger("save-stack");
+    auto* dialog = driver_->window().findChild<QFileDialog*>();
+    for (const auto answer : {QMessageBox::No, QMessageBox::Yes}) {
+      QVERIFY(dialog->isVisible());
+      driver_->find<QLineEdit>("fileNameEdit")->setText(pathToQt(store));
+      static_cast<QDialog*>(dialog)->accept();
+      QVERIFY(driver_->answer(answer));
+    }
+    QVERIFY(shows("Saved old.ome.zarr"));
+    QCOMPARE(openStack(store)->info().channels, 2);
+  }
 };
 
 QTEST_MAIN(FilesTest)

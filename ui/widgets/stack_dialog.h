@@ -4,7 +4,8 @@
 
 namespace limpid::ui {
 
-/// A file dialog in which a Zarr store, though a folder, is chosen as a file is.
+/// A file dialog in which a Zarr store, though a folder, is chosen as a file is. To save, that
+/// holds only if a filter offers stores, and replacing one is asked about first.
 class StackDialog : public QFileDialog {
  public:
   StackDialog(QWidget* parent, const QString& title, const QString& folder, const QString& filter);
@@ -17,6 +18,8 @@ class StackDialog : public QFileDialog {
 
  private:
   bool takeStore(const QString& path);
+  void askToReplace(const QString& store);
+  void finishWith(const QString& store);
 
   QString store_;
 };

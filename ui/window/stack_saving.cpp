@@ -8,6 +8,7 @@
 #include "core/job/file_fields.h"
 #include "ui/model/text.h"
 #include "ui/widgets/section.h"
+#include "ui/widgets/stack_dialog.h"
 
 namespace limpid::ui {
 namespace {
@@ -52,7 +53,7 @@ Writing writingIn(const Settings& settings) {
           .uint16 = settings.value(toQt(parameters::kUInt16.name)).toBool()};
 }
 
-void addWritingControls(QFileDialog& dialog, Settings& settings) {
+void addWritingControls(StackDialog& dialog, Settings& settings) {
   // The system's own dialogs take no further controls.
   dialog.setOption(QFileDialog::DontUseNativeDialog);
   auto* grid = static_cast<QGridLayout*>(dialog.layout());
@@ -72,7 +73,7 @@ void addWritingControls(QFileDialog& dialog, Settings& settings) {
                      }
                    });
   QObject::connect(&dialog, &QDialog::accepted, &dialog, [&dialog, &settings] {
-    const QString file = dialog.selectedFiles().value(0);
+    const QString file = dialog.chosen();
     settings.setValue("ome", file.contains(".ome.tif", Qt::CaseInsensitive));
     settings.setValue("zarr", isZarrName(qtToPath(file)));
   });

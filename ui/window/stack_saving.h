@@ -3,9 +3,9 @@
 #include "core/io/writing.h"
 #include "ui/model/settings.h"
 
-class QFileDialog;
-
 namespace limpid::ui {
+
+class StackDialog;
 
 /// The formats, for a file dialog.
 QString stackFormats();
@@ -16,6 +16,6 @@ QString stackEnding(const Settings& settings);
 Writing writingIn(const Settings& settings);
 
 /// Adds the choices of Writing, and makes the name follow the format. Accepting remembers both.
-void addWritingControls(QFileDialog& dialog, Settings& settings);
+void addWritingControls(StackDialog& dialog, Settings& settings);
 
 }  // namespace limpid::ui
