@@ -142,6 +142,31 @@ class FilesTest : public QObject {
     QCOMPARE(contentsOf(*openStack(folder_ / "copy.tif")).storedType, "float32");
   }
 
+  void aResultInAStoreStaysTrueWhenItsStoreIsChosen() {
+    const auto psf = writeVolume(folder_ / "psf.tif", randomVolume({3, 3, 3}, 2));
+    const auto store = folder_ / "sharp.ome.zarr";
+    const ResultModel& result = driver_->session().result;
+    const auto voxels = [&] {
+      const Source& source = *result.frames().source();
+      return toFloat(readVolume(source, {}, wholeBox(source.info().extent)));
+    };
+    QVERIFY(driver_->openAndPreview(writeStack(), psf));
+    driver_->session().deconvolve(store);
+    QVERIFY(driver_->waitForJob());
+    const Volume made = voxels();
+
+    driver_->trigger("save");
+    driver_->find<QCheckBox>("uint16")->click();
+    QVERIFY(driver_->chooseFile(store));
+    QVERIFY(driver_->waitForJob());
+    QCOMPARE(contentsOf(*result.frames().source()).storedType, "uint16");
+    QCOMPARE_LT(relativeError(voxels(), made), 1e-3);
+
+    driver_->trigger("save-stack");
+    QVERIFY(driver_->chooseFile(store));
+    QVERIFY(driver_->bannerText().contains("holds the result"));
+  }
+
   void aStoreIsReplacedOnlyAfterAsking() {
     const auto store = writeVolume(folder_ / "old.ome.zarr", randomVolume({5, 4, 3}, 1));
     driver_->session().open({.stack = writeStack()});

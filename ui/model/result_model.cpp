@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/image/memory_stack.h"
+#include "core/io/contents.h"
 #include "core/io/stack_file.h"
 #include "core/job/file_job.h"
 #include "ui/work/disposal.h"
@@ -69,16 +70,28 @@ bool ResultModel::wasMadeWith(const PreparedPsfs& psfs) const {
   });
 }
 
+bool ResultModel::isReadFrom(const std::filesystem::path& file) const {
+  return exists() && includesFile(contentsOf(*frames_.source()), file);
+}
+
 void ResultModel::save(const std::filesystem::path& file) {
   if (!exists()) {
     emit failed(tr("There is no result to save any more."));
     return;
   }
-  begin(Activity::Saving, [this, file, result = frames_.source(),
+  begin(Activity::Saving, [this, file, result = frames_.source(), overItself = isReadFrom(file),
                            writing = writing_](const Worker::Task& task) {
     copyStack(*result, *createStack(file, result->info(), IfExists::Replace, writing, task.stop()),
               task.observer());
-    task.send([this, file] { file_ = file; });
+    // The old source would read the new file by the old layout, compression and scale.
+    std::shared_ptr<const Source> now = result;
+    if (overItself) {
+      now = openStack(file);
+    }
+    task.send([this, file, now] {
+      file_ = file;
+      frames_.setSource(now);
+    });
   });
 }
 

@@ -52,6 +52,9 @@ class ResultModel : public Model {
   const Recipe& recipe() const { return recipe_; }
   const PreparedPsfs& psfs() const { return psfs_; }
 
+  /// Whether the result is not in memory, and writing `file` would change it.
+  bool isReadFrom(const std::filesystem::path& file) const;
+
   /// Whether these have the same voxels as the PSFs that the result was made with.
   bool wasMadeWith(const PreparedPsfs& psfs) const;
 

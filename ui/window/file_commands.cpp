@@ -154,7 +154,7 @@ void FileCommands::saveStack() {
   // Raw data is not scaled just because the last result was.
   dialog->findChild<QCheckBox*>(toQt(parameters::kUInt16.name))
       ->setChecked(contentsOf(*session_.file()).scaled);
-  openToSave(dialog, [this](const Path& file) {
+  openToSave(dialog, Saved::Other, [this](const Path& file) {
     showProgress(copier_, tr("Saving the stack…"), window_);
     copier_.start([this, file, source = session_.file(),
                    writing = writingIn(settings_)](const Worker::Task& task) {
@@ -247,14 +247,14 @@ void FileCommands::askToOpen(const QString& title, const QString& filter,
 
 void FileCommands::askToSave(const QString& title, const QString& filter, const Path& suggestion,
                              const std::function<void(const Path&)>& use) {
-  openToSave(saveDialog(title, filter, suggestion), use);
+  openToSave(saveDialog(title, filter, suggestion), Saved::Other, use);
 }
 
 void FileCommands::askToSaveResult(const QString& title,
                                    const std::function<void(const Path&)>& use) {
   StackDialog* dialog = saveDialog(title, stackFormats(), resultPath());
   addWritingControls(*dialog, settings_);
-  openToSave(dialog, [this, use](const Path& file) {
+  openToSave(dialog, Saved::Result, [this, use](const Path& file) {
     session_.result.setWriting(writingIn(settings_));
     use(file);
   });
@@ -270,11 +270,15 @@ StackDialog* FileCommands::saveDialog(const QString& title, const QString& filte
   return dialog;
 }
 
-void FileCommands::openToSave(StackDialog* dialog, const std::function<void(const Path&)>& use) {
-  connect(dialog, &QDialog::accepted, this, [this, dialog, use] {
+void FileCommands::openToSave(StackDialog* dialog, Saved what,
+                              const std::function<void(const Path&)>& use) {
+  connect(dialog, &QDialog::accepted, this, [this, dialog, what, use] {
     const Path file = qtToPath(dialog->chosen());
     if (isInput(file)) {
       emit failed(tr("%1 is one of this job's inputs, and was left as it is. Choose another name.")
+                      .arg(toQt(quotePath(file))));
+    } else if (what != Saved::Result && session_.result.isReadFrom(file)) {
+      emit failed(tr("%1 holds the result, and was left as it is. Choose another name.")
                       .arg(toQt(quotePath(file))));
     } else {
       emit began();

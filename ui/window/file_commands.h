@@ -57,6 +57,8 @@ class FileCommands : public QObject {
   void failed(const QString& message);
 
  private:
+  enum class Saved { Result, Other };
+
   void askHowToRead(const Path& stack, const Reading& reading);
   void askToOpen(const QString& title, const QString& filter,
                  const std::function<void(const Path&)>& use);
@@ -64,7 +66,7 @@ class FileCommands : public QObject {
                  const std::function<void(const Path&)>& use);
   void askToSaveResult(const QString& title, const std::function<void(const Path&)>& use);
   StackDialog* saveDialog(const QString& title, const QString& filter, const Path& suggestion);
-  void openToSave(StackDialog* dialog, const std::function<void(const Path&)>& use);
+  void openToSave(StackDialog* dialog, Saved what, const std::function<void(const Path&)>& use);
   void writeInBackground(const Path& file, const std::function<void()>& write);
   Path resultPath() const;
   bool isInput(const Path& file) const;
