@@ -174,7 +174,10 @@ void Session::followSteps() {
 void Session::readFrames(const std::vector<Frame>& frames) {
   raw.want(frames, position.crosshair().z);
   findFocus();
-  prepared.want(frames, 0);
+  // Nobody looks at these, and a preview of a frame that is not held reads its own part.
+  if (!prepared.browses()) {
+    prepared.want(frames, 0);
+  }
   // An earlier result may have other frames than the steps give now.
   if (resultIsCurrent()) {
     result.frames().want(frames, position.crosshair().z);
