@@ -50,6 +50,12 @@ void ProjectionPane::redraw() {
     // Only slices were kept of this iteration, or the stack is still being read.
     layers = raw ? std::vector<Layer>() : layers_;
     caption = {raw ? tr("Reading") : tr("Out of date"), !raw};
+  } else if (layers.front().picture.front().isReduced()) {
+    caption.text += tr(" · coarse");
+  }
+  // Only the first patch is projected; a browsed frame's others change with every slice.
+  for (Layer& layer : layers) {
+    layer.picture.resize(1);
   }
   if (layers != layers_ || voxelSize_ != drawnVoxelSize(session_)) {
     layers_ = layers;
