@@ -1,6 +1,5 @@
 #include "ui/panels/step_card.h"
 
-#include <QFileDialog>
 #include <QLabel>
 #include <QPlainTextEdit>
 #include <QPushButton>
@@ -11,6 +10,7 @@
 #include "core/job/number_text.h"
 #include "ui/model/step_edits.h"
 #include "ui/panels/bindings.h"
+#include "ui/widgets/stack_dialog.h"
 #include "ui/widgets/theme.h"
 
 namespace limpid::ui {
@@ -163,12 +163,12 @@ class StepCard : public QWidget {
   QPushButton* chooser(const StepSetting& setting) {
     const std::string name = std::string(setting.words.name) + "-choose";
     return button(tr("Choose…"), name, toQt(setting.words.help), [&] {
-      auto* dialog = new QFileDialog(this, toQt(setting.words.label),
-                                     pathToQt(session_.stackPath().parent_path()));
+      auto* dialog = new StackDialog(this, toQt(setting.words.label),
+                                     pathToQt(session_.stackPath().parent_path()), {});
       dialog->setAttribute(Qt::WA_DeleteOnClose);
       dialog->setFileMode(QFileDialog::ExistingFile);
       connect(dialog, &QDialog::accepted, this, [&, dialog] {
-        const std::filesystem::path path = qtToPath(dialog->selectedFiles().front());
+        const std::filesystem::path path = qtToPath(dialog->chosen());
         enter(setting,
               [&] { return setting.form == Form::File ? pathToText(path) : readNumberFile(path); });
       });
