@@ -28,7 +28,8 @@ std::string describeOpenGl() {
     return "none";
   }
   const auto ask = [&](GLenum what) {
-    return std::string(reinterpret_cast<const char*>(context.functions()->glGetString(what)));
+    const GLubyte* text = context.functions()->glGetString(what);
+    return std::string(text != nullptr ? reinterpret_cast<const char*>(text) : "unknown");
   };
   return ask(GL_VERSION) + ", on " + ask(GL_RENDERER);
 }
