@@ -21,7 +21,6 @@ foreach(name ${window_tests})
   limpid_add_test(${name} LIBRARIES limpid_window_driver)
 endforeach()
 target_link_libraries(steps_panel_test PRIVATE limpid_test_scenes)
-target_compile_definitions(window_test PRIVATE LIMPID_PROGRAM="$<TARGET_FILE:limpid>")
 add_dependencies(window_test limpid)
 
 set_property(TEST ${window_tests} PROPERTY LABELS display)

@@ -4,7 +4,6 @@
 #include <QComboBox>
 #include <QLabel>
 #include <QLineEdit>
-#include <QProcess>
 #include <QSlider>
 #include <QTest>
 #include <QToolButton>
@@ -124,10 +123,9 @@ class WindowTest : public QObject {
     QVERIFY(user_->waitForJob());
     QVERIFY(waitUntil([&] { return exists(folder_ / "recipe.json"); }));
 
-    QCOMPARE(QProcess::execute(LIMPID_PROGRAM, {"deconvolve", pathToQt(stack_), "--recipe",
-                                                pathToQt(folder_ / "recipe.json"), "-o",
-                                                pathToQt(folder_ / "by-recipe.tif")}),
-             0);
+    const std::string byRecipe =
+        "limpid deconvolve \"" + pathToText(stack_) + "\" --recipe recipe.json -o by-recipe.tif";
+    QCOMPARE(runIn(folder_ / "", byRecipe).status, 0);
     QCOMPARE(runScript(folder_ / "", QApplication::clipboard()->text().toStdString()).status, 0);
     for (const char* name : {"by-recipe.tif", "it's <b>a stack-deconvolved.tif"}) {
       QCOMPARE_LT(relativeError(readFrame(folder_ / allowedName(name)), shownVoxels(session())),
