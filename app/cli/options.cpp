@@ -1,5 +1,7 @@
 #include "app/cli/options.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "core/base/errors.h"

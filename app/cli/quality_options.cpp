@@ -1,5 +1,8 @@
 #include "app/cli/quality_options.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include <fmt/format.h>
 
 #include "app/cli/console.h"

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <iostream>
+#include <iterator>
 
 #include "core/base/errors.h"
 #include "core/base/text.h"

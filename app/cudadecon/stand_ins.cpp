@@ -1,5 +1,6 @@
 #include "app/cudadecon/stand_ins.h"
 
+#include <algorithm>
 #include <array>
 
 #include "core/base/text.h"

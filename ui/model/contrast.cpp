@@ -1,5 +1,6 @@
 #include "ui/model/contrast.h"
 
+#include <algorithm>
 #include <set>
 
 namespace limpid::ui {

@@ -2,6 +2,7 @@
 
 #include <QElapsedTimer>
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 namespace limpid::ui {

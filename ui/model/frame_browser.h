@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <list>
 
 #include "ui/model/model.h"

@@ -1,5 +1,8 @@
 #include "ui/model/guidance.h"
 
+#include <algorithm>
+#include <iterator>
+
 #include "core/job/advice.h"
 #include "core/job/step_advice.h"
 

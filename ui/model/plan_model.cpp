@@ -1,5 +1,7 @@
 #include "ui/model/plan_model.h"
 
+#include <algorithm>
+
 #include "core/base/platform.h"
 
 namespace limpid::ui {

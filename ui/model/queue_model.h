@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QTimer>
+#include <functional>
 #include <map>
 
 #include "core/cluster/cluster.h"

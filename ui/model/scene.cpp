@@ -1,5 +1,7 @@
 #include "ui/model/scene.h"
 
+#include <algorithm>
+
 namespace limpid::ui {
 namespace {
 

@@ -1,6 +1,7 @@
 #include "ui/model/session.h"
 
 #include <QScopedValueRollback>
+#include <algorithm>
 #include <utility>
 
 namespace limpid::ui {

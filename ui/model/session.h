@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QTimer>
+#include <functional>
 
 #include "ui/model/comparison.h"
 #include "ui/model/contrast.h"

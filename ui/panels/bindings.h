@@ -4,6 +4,7 @@
 
 #include <QCheckBox>
 #include <QComboBox>
+#include <functional>
 
 #include "ui/model/scene.h"
 #include "ui/widgets/number_inputs.h"

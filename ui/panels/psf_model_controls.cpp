@@ -1,4 +1,5 @@
 #include <QVBoxLayout>
+#include <algorithm>
 
 #include "core/job/psf_optics.h"
 #include "ui/panels/bindings.h"

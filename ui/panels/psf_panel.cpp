@@ -3,6 +3,7 @@
 #include <QPointer>
 #include <QPushButton>
 #include <QToolButton>
+#include <algorithm>
 
 #include "core/job/psf_optics.h"
 #include "core/psf/figures.h"

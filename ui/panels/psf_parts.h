@@ -3,6 +3,7 @@
 // The parts of the PSF panel.
 
 #include <QLabel>
+#include <functional>
 
 #include "ui/model/session.h"
 

@@ -5,6 +5,8 @@
 #include <QPushButton>
 #include <QStandardPaths>
 #include <QVBoxLayout>
+#include <algorithm>
+#include <iterator>
 
 #include "core/job/file_fields.h"
 #include "ui/model/settings.h"

@@ -1,5 +1,7 @@
 #include "ui/picture/slice_image.h"
 
+#include <algorithm>
+
 namespace limpid::ui {
 namespace {
 

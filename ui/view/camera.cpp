@@ -1,5 +1,6 @@
 #include "ui/view/camera.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace limpid::ui {

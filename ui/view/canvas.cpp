@@ -19,6 +19,7 @@
 #include <vtkVolumeProperty.h>
 
 #include <QSurfaceFormat>
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 

@@ -3,6 +3,7 @@
 #include <QApplication>
 #include <QGridLayout>
 #include <QKeyEvent>
+#include <algorithm>
 #include <limits>
 #include <utility>
 

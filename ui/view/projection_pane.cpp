@@ -1,6 +1,7 @@
 #include "ui/view/projection_pane.h"
 
 #include <QMouseEvent>
+#include <algorithm>
 #include <cmath>
 
 namespace limpid::ui {

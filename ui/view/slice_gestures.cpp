@@ -1,6 +1,7 @@
 #include "ui/view/slice_gestures.h"
 
 #include <QMouseEvent>
+#include <algorithm>
 #include <cmath>
 
 #include "ui/view/slice_pane.h"

@@ -1,6 +1,7 @@
 #include "ui/view/slice_marks.h"
 
 #include <QPainter>
+#include <algorithm>
 #include <cmath>
 
 #include "ui/picture/round_number.h"

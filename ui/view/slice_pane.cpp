@@ -1,5 +1,6 @@
 #include "ui/view/slice_pane.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace limpid::ui {

@@ -5,6 +5,7 @@
 #include <QSlider>
 #include <QStyleOptionSlider>
 #include <QToolTip>
+#include <algorithm>
 #include <cmath>
 
 #include "core/base/errors.h"

@@ -2,6 +2,7 @@
 
 #include <QPainter>
 #include <algorithm>
+#include <cmath>
 
 #include "ui/picture/round_number.h"
 #include "ui/widgets/theme.h"

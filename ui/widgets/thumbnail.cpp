@@ -1,5 +1,7 @@
 #include "ui/widgets/thumbnail.h"
 
+#include <algorithm>
+
 namespace limpid::ui {
 
 QPixmap thumbnail(const Look& look, const Box& box, int normal, std::int64_t position,

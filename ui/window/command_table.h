@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "ui/widgets/actions.h"
 #include "ui/widgets/theme.h"
 

@@ -11,6 +11,7 @@
 #include <QStatusBar>
 #include <QStyleHints>
 #include <QVBoxLayout>
+#include <algorithm>
 
 #include "ui/view/ortho_view.h"
 #include "ui/window/banner.h"
