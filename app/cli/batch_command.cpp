@@ -59,8 +59,10 @@ JobPlan planItem(const BatchItem& item, DeviceQueue& devices, PsfCache& psfs,
 }
 
 BatchSummary printPlans(const Batch& batch, const Placement& placement, std::stop_token stop) {
-  const Listing listing =
-      listBatch(batch, {stop, [](const Note& note) { std::cout << note.text << '\n'; }});
+  const Listing listing = listBatch(batch, {stop, [](const Note& note) {
+                                              std::cout << (note.warning ? "Warning: " : "")
+                                                        << note.text << '\n';
+                                            }});
   DeviceQueue devices(placement);
   PsfCache psfs;
   BatchSummary summary;
@@ -75,7 +77,7 @@ BatchSummary printPlans(const Batch& batch, const Placement& placement, std::sto
         const JobPlan plan = planItem(item, devices, psfs, stop);
         printIndented(describePlan(plan));
         for (const Note& note : plan.notes) {
-          printIndented(note.text);
+          printIndented((note.warning ? "Warning: " : "") + note.text);
         }
       }
     } catch (const Error& error) {

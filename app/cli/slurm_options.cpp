@@ -10,7 +10,8 @@ namespace {
 CLI::Option* addSbatchOption(CLI::App& command, const std::string& name,
                              std::vector<std::string>& words, const std::string& help) {
   const auto keep = [&words](const std::string& text) {
-    std::vector<std::string> more = CLI::detail::split_up(text);
+    std::vector<std::string> more =
+        CLI::detail::split_up(CLI::detail::find_and_modify(text, "=", CLI::detail::escape_detect));
     CLI::detail::remove_quotes(more);
     words.insert(words.end(), more.begin(), more.end());
   };

@@ -22,6 +22,10 @@ std::string formatSeconds(double seconds) {
                           : fmt::format("{:.1f} h", seconds / 3600);
 }
 
+std::string counted(std::int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 std::string pathToText(const std::filesystem::path& path) {
   const std::u8string text = path.u8string();
   return {text.begin(), text.end()};

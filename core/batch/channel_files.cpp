@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "core/batch/stack_names.h"
 #include "core/io/file_names.h"
+#include "core/io/name_guessing.h"
 
 namespace limpid {
 namespace {
@@ -37,21 +38,34 @@ void keepChannel(Recipe& recipe, std::size_t channel, std::size_t channels) {
   });
 }
 
+/// Whether something else in the names, which no label explains, could be the channel.
+bool varyUnexplained(const std::vector<std::string>& names) {
+  return names.size() > 1 &&
+         (mostAlike(names).size() < names.size() || guessPattern(names, "Z").doubtful);
+}
+
 }  // namespace
 
 void assignChannels(const Batch& batch, Listing& listing) {
   const std::size_t channels = channelsOf(batch.recipe);
   std::map<std::string, std::vector<BatchItem*>> byChannel;
+  std::set<std::string> likeWells;
   for (BatchItem& item : listing.items) {
     if (channels > 1 && item.stack.probe->info.channels == 1) {
-      item.channel = channelInName(pathToText(item.stack.files.front().filename()), batch.pattern);
+      const std::string name = pathToText(item.stack.files.front().filename());
+      const NamedChannel found = channelInName(name, batch.pattern);
+      item.channel = found.text;
       byChannel[naturalKey(item.channel)].push_back(&item);
+      if (found.mayBeWell) {
+        likeWells.insert(name);
+      }
     }
   }
+  const bool doubtful = varyUnexplained({likeWells.begin(), likeWells.end()});
   const std::size_t named = byChannel.size() - byChannel.count("");
   std::size_t channel = 0;
   for (const auto& [key, items] : byChannel) {
-    const bool known = !key.empty() && named == channels;
+    const bool known = !key.empty() && named == channels && !doubtful;
     for (BatchItem* item : items) {
       if (known) {
         keepChannel(item->job.recipe, channel, channels);
@@ -62,6 +76,7 @@ void assignChannels(const Batch& batch, Listing& listing) {
             "pattern, such as --pattern \"*_ch{{c}}_*\", or give a recipe for one channel.",
             channels,
             key.empty() ? "Its name does not say which."
+            : doubtful  ? "More than one part of its name could say which."
                         : fmt::format("The names show {}.", counted(named, "channel")));
       }
     }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "core/base/paths.h"
 #include "core/base/text.h"
 #include "core/batch/channel_files.h"
 #include "core/batch/stack_names.h"
@@ -79,7 +80,28 @@ void findClashes(const Batch& batch, Listing& listing) {
   }
 }
 
-std::vector<Note> notesOnGrouping(const Findings& findings) {
+/// Nothing but its neighbours shows that a stack of single planes lacks its last ones.
+void noteShortStacks(const Findings& findings, std::vector<Note>& notes) {
+  std::map<std::pair<std::int64_t, std::int64_t>, std::int64_t> deepest;
+  for (const FoundStack& stack : findings.stacks) {
+    const auto [x, y, z] = stack.probe->info.extent;
+    deepest[{x, y}] = std::max(deepest[{x, y}], isPattern(stack.path) ? z : 0);
+  }
+  std::vector<std::string> names;
+  for (const FoundStack& stack : findings.stacks) {
+    const auto [x, y, z] = stack.probe->info.extent;
+    if (isPattern(stack.path) && stack.probe->problem.empty() && z < deepest[{x, y}]) {
+      names.push_back(pathToText(stack.path.filename()));
+    }
+  }
+  if (!names.empty()) {
+    notes.push_back({.text = fmt::format("Fewer planes than others, and so perhaps cut off: {}.",
+                                         firstFew(names)),
+                     .warning = true});
+  }
+}
+
+std::vector<Note> notesOnGrouping(const Batch& batch, const Findings& findings) {
   std::set<fs::path> files;
   std::vector<std::string> planes;
   std::vector<std::string> sets;
@@ -95,8 +117,11 @@ std::vector<Note> notesOnGrouping(const Findings& findings) {
   if (!planes.empty()) {
     notes.push_back({.text = fmt::format("Single planes are joined along Z, as {}. Give a pattern "
                                          "(--pattern) if that is wrong.",
-                                         firstFew(planes))});
+                                         firstFew(planes)),
+                     .warning = !hasField(batch.pattern, 'z') &&
+                                !std::ranges::all_of(planes, labelsItsPlanes)});
   }
+  noteShortStacks(findings, notes);
   if (!sets.empty()) {
     notes.push_back(
         {.text = fmt::format("Read with the other files of its set: {}.", firstFew(sets))});
@@ -136,7 +161,7 @@ void validate(const Batch& batch) {
 Listing listFindings(const Batch& batch, StackFinder& finder, const std::stop_token& stop) {
   const Findings findings = finder.find(stop);
   const std::string_view suffix = finder.writesAmongInputs() ? "-deconvolved" : "";
-  Listing listing{.notes = notesOnGrouping(findings)};
+  Listing listing{.notes = notesOnGrouping(batch, findings)};
   for (const FoundStack& stack : findings.stacks) {
     listing.items.push_back(itemFor(batch, stack, suffix));
   }
@@ -174,41 +199,6 @@ std::string describeItem(const BatchItem& item) {
     text += count > 1 ? ", " + counted(count, noun) : "";
   }
   return item.channel.empty() ? text : fmt::format("{}, channel {}", text, item.channel);
-}
-
-BatchRow examine(const FileJob& job, BatchRow row) {
-  if (row.state == BatchRow::State::Failed) {
-    return row;
-  }
-  try {
-    const JobState::Output output = stateOf(job).output;
-    if (output == JobState::Output::Current) {
-      row.state = BatchRow::State::UpToDate;
-    } else if (output != JobState::Output::Absent && job.ifExists == IfExists::Refuse) {
-      throw Error(fmt::format("{} exists, {}. Add --overwrite to replace it.",
-                              quotePath(job.output),
-                              output == JobState::Output::Outdated
-                                  ? "but the recipe or an input has changed since it was made"
-                                  : "and is no result of this batch"));
-    }
-  } catch (const Error& error) {
-    row.state = BatchRow::State::Failed;
-    row.message = error.what();
-  }
-  return row;
-}
-
-void createFolder(const fs::path& folder) {
-  std::error_code failure;
-  fs::create_directories(folder, failure);
-  if (failure) {
-    throw Error(fmt::format("Cannot create the folder {}: {}. Choose another.", quotePath(folder),
-                            failure.message()));
-  }
-}
-
-std::string counted(std::int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 }  // namespace limpid

@@ -2,8 +2,8 @@
 
 // From the stacks that were found to a job for each.
 
+#include "core/batch/outputs.h"
 #include "core/batch/stack_finder.h"
-#include "core/job/file_job.h"
 
 namespace limpid {
 
@@ -30,14 +30,5 @@ Listing listBatch(const Batch& batch, const BatchObserver& observer = {});
 
 /// Its size and files, and its PSF if that goes by its name.
 std::string describeItem(const BatchItem& item);
-
-/// The job's row as it stands: up to date, failed because the output is in the way, or waiting.
-BatchRow examine(const FileJob& job, BatchRow row);
-
-/// With its parents. Throws Error.
-void createFolder(const std::filesystem::path& folder);
-
-/// "1 stack", "3 stacks".
-std::string counted(std::int64_t count, std::string_view noun);
 
 }  // namespace limpid

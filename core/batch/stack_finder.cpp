@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/base/paths.h"
 #include "core/base/text.h"
 #include "core/batch/stack_names.h"
 #include "core/io/file_names.h"
@@ -59,15 +60,6 @@ bool isSinglePlane(const FoundStack& stack) {
 }
 
 }  // namespace
-
-fs::path truePath(const fs::path& path) {
-  std::error_code unknown;
-  const fs::path resolved = fs::weakly_canonical(fs::absolute(path), unknown);
-  if (unknown) {
-    return fs::absolute(path);
-  }
-  return resolved.has_filename() ? resolved : resolved.parent_path();
-}
 
 Findings StackFinder::find(const std::stop_token& stop) {
   stop_ = stop;

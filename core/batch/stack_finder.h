@@ -52,7 +52,4 @@ class StackFinder {
   Findings findings_;
 };
 
-/// One spelling for all of a file's names but its hard links.
-std::filesystem::path truePath(const std::filesystem::path& path);
-
 }  // namespace limpid

@@ -1,10 +1,10 @@
 #include "core/batch/stack_names.h"
 
 #include <algorithm>
-#include <set>
 
 #include "core/base/text.h"
 #include "core/io/file_names.h"
+#include "core/io/name_guessing.h"
 #include "core/io/stack_file.h"
 #include "core/io/units.h"
 
@@ -54,11 +54,10 @@ std::string patternOfPlanes(std::string pattern, const std::string& name, bool s
 }
 
 std::string stemOfPlanes(std::string pattern) {
-  static const std::set<std::string> kLabels{"z", "slice", "plane", "zslice", "zstep"};
   constexpr std::string_view kSeparators = "_-. ";
   for (std::size_t at = 0; (at = pattern.find('{')) != std::string::npos;) {
     const std::string label = lastWord(pattern.substr(0, at));
-    std::size_t start = at - (kLabels.contains(label) ? label.size() : 0);
+    std::size_t start = at - (fieldLabelled(label) == 'z' ? label.size() : 0);
     start -= start > 0 && kSeparators.find(pattern[start - 1]) != std::string::npos ? 1 : 0;
     pattern.erase(start, at + kFieldLength - start);
   }
@@ -69,21 +68,26 @@ std::string stemOfPlanes(std::string pattern) {
   return stem.erase(0, stem.find_first_not_of(kSeparators));
 }
 
-std::string channelInName(const std::string& name, const std::string& pattern) {
+bool labelsItsPlanes(const std::string& pattern) {
+  std::string before = pattern.substr(0, toLowerCase(pattern).find("{z}"));
+  before.erase(before.find_last_not_of("_-. ") + 1);
+  return fieldLabelled(lastWord(before)) == 'z';
+}
+
+NamedChannel channelInName(const std::string& name, const std::string& pattern) {
   if (hasField(pattern, 'c')) {
-    return fieldIn(pattern, name, 'c');
+    return {fieldIn(pattern, name, 'c')};
   }
-  static const std::set<std::string> kLabels{"c", "ch", "chn", "chan", "channel", "w"};
   constexpr std::string_view kDigits = "0123456789";
-  std::vector<std::string> numbers;
+  std::vector<NamedChannel> numbers;
   for (std::size_t at = 0; (at = name.find_first_of(kDigits, at)) != std::string::npos;) {
     const std::size_t end = name.find_first_not_of(kDigits, at);
-    if (kLabels.contains(lastWord(name.substr(0, at)))) {
-      numbers.push_back(name.substr(at, end - at));
+    if (const std::string label = lastWord(name.substr(0, at)); fieldLabelled(label) == 'c') {
+      numbers.push_back({name.substr(at, end - at), label.size() == 1});
     }
     at = end;
   }
-  return numbers.size() == 1 ? numbers.front() : "";
+  return numbers.size() == 1 ? numbers.front() : NamedChannel();
 }
 
 bool hasField(const std::string& pattern, char letter) {

@@ -14,9 +14,17 @@ std::string patternOfPlanes(std::string pattern, const std::string& name, bool s
 /// "cell_t3" for cell_t3_z{z}.tif. It may be empty.
 std::string stemOfPlanes(std::string pattern);
 
+/// Whether a word such as "slice" stands before the pattern's {z}.
+bool labelsItsPlanes(const std::string& pattern);
+
+struct NamedChannel {
+  std::string text;
+  bool mayBeWell = false;  ///< Its label is one letter, as in C03.
+};
+
 /// What {c} stands for or, if `pattern` has none, the number after a label such as "ch". Empty if
 /// there is none, or more than one.
-std::string channelInName(const std::string& name, const std::string& pattern);
+NamedChannel channelInName(const std::string& name, const std::string& pattern);
 
 bool hasField(const std::string& pattern, char letter);
 

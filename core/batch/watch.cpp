@@ -29,6 +29,34 @@ std::int64_t planesOf(const Probe& probe) {
   return probe.info.extent.z * probe.info.frameCount();
 }
 
+/// Some programs make the whole file first, and then fill it.
+bool endsBlank(const FileJob& job) {
+  constexpr std::int64_t kMostPixels = 1 << 22;
+  try {
+    const std::unique_ptr<Source> source = openStack(job.input, job.recipe.reading);
+    const StackInfo& info = source->info();
+    const auto [width, height, depth] = info.extent;
+    const std::int64_t rows = std::clamp<std::int64_t>(kMostPixels / width, 1, height);
+    const Volume end = readVolume(*source, info.frameAt(info.frameCount() - 1),
+                                  {{0, height - rows, depth - 1}, {width, rows, 1}});
+    return std::ranges::all_of(end.bytes(), [](std::byte byte) { return byte == std::byte{}; });
+  } catch (const Error&) {
+    return false;  // The job will report it.
+  }
+}
+
+/// Under a name that no program takes for an image, which it returns.
+fs::path setAside(const fs::path& result) {
+  std::error_code inUse;
+  for (int count = 1;; ++count) {
+    if (fs::path aside = fs::path(result) += fmt::format(".outdated{}", count);
+        !fs::exists(aside, inUse)) {
+      fs::rename(result, aside, inUse);
+      return inUse ? result : aside;
+    }
+  }
+}
+
 class Watch {
  public:
   Watch(const Batch& batch, const Watching& watching, BatchRunner& runner, std::stop_token stop)
@@ -38,11 +66,15 @@ class Watch {
     constexpr Seconds kShortestPause(0.25);
     for (bool first = true;; first = false) {
       now_ = Clock::now();
-      const Listing listing = listFindings(batch_, finder_, stop_);
+      Listing listing = listFindings(batch_, finder_, stop_);
       if (first) {
         begin(listing);
       }
-      follow(listing, first);
+      forgetVanished(listing);
+      std::erase_if(listing.items, [this](const BatchItem& item) { return isLeftOver(item); });
+      for (const BatchItem& item : listing.items) {
+        follow(item, first);
+      }
       const bool ending = watching_.idle && now_ - lastChange_ >= Seconds(*watching_.idle);
       for (const BatchItem& item : listing.items) {
         consider(item, ending);
@@ -62,6 +94,7 @@ class Watch {
     Stamp stamp;
     Clock::time_point since;
     Seconds age{0};  ///< Of a stack that was there before the watch began.
+    std::optional<bool> blank;
     bool taken = false;
     bool redo = false;
   };
@@ -77,57 +110,78 @@ class Watch {
     runner_.note({.text = "Watching for more."});
   }
 
-  void follow(const Listing& listing, bool first) {
+  /// A stack whose files are all still there has become part of another. Any other was moved away,
+  /// and its result stays.
+  void forgetVanished(const Listing& listing) {
     std::set<std::string> keys;
     std::set<fs::path> files;
     for (const BatchItem& item : listing.items) {
       keys.insert(item.row.key);
       files.insert(item.stack.files.begin(), item.stack.files.end());
-      followStack(item, first);
     }
     std::erase_if(seen_, [&](auto& entry) {
       Seen& seen = entry.second;
-      const bool regrouped = files.contains(seen.item.stack.files.front());
-      if (keys.contains(entry.first) || (seen.taken && !regrouped)) {
+      if (keys.contains(entry.first)) {
         return false;
       }
-      takeBack(seen, true);
-      seen.item.row.state = BatchRow::State::Withdrawn;
-      runner_.report(seen.item.row);
+      const auto isThere = [&](const fs::path& file) { return files.contains(file); };
+      if (!seen.taken || std::ranges::all_of(seen.item.stack.files, isThere)) {
+        takeBack(seen, true);
+        seen.item.row.state = BatchRow::State::Withdrawn;
+        runner_.report(seen.item.row);
+      }
       return true;
     });
   }
 
-  void followStack(const BatchItem& item, bool first) {
+  /// Files that are being moved away do not make a new, shorter stack.
+  bool isLeftOver(const BatchItem& item) const {
+    return !seen_.contains(item.row.key) &&
+           std::ranges::all_of(item.stack.files, [this](const fs::path& file) {
+             const auto taken = takenFiles_.find(file);
+             return taken != takenFiles_.end() && taken->second == stampOf({file});
+           });
+  }
+
+  void follow(const BatchItem& item, bool first) {
     const FoundStack& stack = item.stack;
     const Stamp stamp = stack.files.size() > 1 ? stampOf(stack.files) : stack.probe->stamp;
     const auto [entry, added] = seen_.try_emplace(item.row.key);
     Seen& seen = entry->second;
-    // Files that are being moved away do not make a new, shorter stack.
     if (!added && (stamp == seen.stamp || (seen.taken && stamp.files < seen.stamp.files))) {
       return;
     }
     takeBack(seen, stamp.bytes > seen.stamp.bytes);
     seen.item = item;
     seen.stamp = stamp;
+    seen.blank.reset();
     seen.since = lastChange_ = now_;
     seen.age =
         first && stamp.files > 0 ? fs::file_time_type::clock::now() - stamp.latest : Seconds(0);
     newestFile_ = std::max(newestFile_, stamp.latest);
   }
 
-  /// What was made from part of a stack looks right, so it must not stay.
-  void takeBack(Seen& seen, bool wasPart) {
-    if (!std::exchange(seen.taken, false) || !runner_.withdraw(seen.item.row.key)) {
+  /// What was made from part of a stack looks right, so it must not stay. A stack that has not
+  /// grown may instead be a new one under the old name, and then its result is worth keeping.
+  void takeBack(Seen& seen, bool hasGrown) {
+    if (!std::exchange(seen.taken, false)) {
       return;
     }
-    seen.redo = true;
-    runner_.note({.text = fmt::format("{} has changed since it was taken, and is redone.",
-                                      seen.item.row.name),
-                  .warning = true});
-    if (std::error_code inUse; wasPart) {
-      fs::remove_all(seen.item.job.output, inUse);
+    for (const fs::path& file : seen.item.stack.files) {
+      takenFiles_.erase(file);
     }
+    if (!runner_.withdraw(seen.item.row.key)) {
+      return;
+    }
+    std::string text =
+        fmt::format("{} has changed since it was taken, and is redone.", seen.item.row.name);
+    seen.redo = hasGrown;
+    if (std::error_code inUse; hasGrown) {
+      fs::remove_all(seen.item.job.output, inUse);
+    } else {
+      text += fmt::format(" Its earlier result is {}.", quotePath(setAside(seen.item.job.output)));
+    }
+    runner_.note({.text = text, .warning = true});
   }
 
   /// The most planes that a stack of this width and height has had when it was taken.
@@ -136,7 +190,7 @@ class Watch {
   }
 
   /// Empty once the stack can be taken.
-  std::string reasonToWait(const BatchItem& item, const Seen& seen, bool ending) {
+  std::string reasonToWait(const BatchItem& item, Seen& seen, bool ending) {
     constexpr double kBriefly = 2;
     const Probe& probe = *item.stack.probe;
     const Seconds quiet = now_ - seen.since;
@@ -159,7 +213,15 @@ class Watch {
                            watching_.settle);
       }
     }
-    return isAnyBeingWritten(item.stack.files) ? "A program still has it open for writing." : "";
+    if (isAnyBeingWritten(item.stack.files)) {
+      return "A program still has it open for writing.";
+    }
+    if (!seen.blank) {
+      seen.blank = endsBlank(item.job);
+    }
+    return seen.blank == true && !ending && seen.stamp.latest >= newestFile_
+               ? "Its last plane is still blank."
+               : "";
   }
 
   void consider(BatchItem item, bool ending) {
@@ -180,7 +242,15 @@ class Watch {
                                         item.row.name, counted(planesOf(probe), "plane"), usual),
                     .warning = true});
     }
+    if (seen.blank == true) {
+      runner_.note(
+          {.text = fmt::format("{} ends in a blank plane. It may be cut off.", item.row.name),
+           .warning = true});
+    }
     usual = std::max(usual, planesOf(probe));
+    for (const fs::path& file : item.stack.files) {
+      takenFiles_[file] = stampOf({file});
+    }
     seen.taken = true;
     item.job.ifExists = seen.redo ? IfExists::Replace : item.job.ifExists;
     runner_.add(item);
@@ -192,6 +262,7 @@ class Watch {
   std::stop_token stop_;
   StackFinder finder_{batch_};
   std::map<std::string, Seen> seen_;
+  std::map<fs::path, Stamp> takenFiles_;
   std::map<std::pair<std::int64_t, std::int64_t>, std::int64_t> usualPlanes_;
   fs::file_time_type newestFile_ = fs::file_time_type::min();
   Clock::time_point now_;

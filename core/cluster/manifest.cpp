@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
+#include "core/base/paths.h"
 #include "core/base/text.h"
 #include "core/job/recipe_json.h"
 
@@ -95,9 +96,8 @@ Manifest loadManifest(const fs::path& path) {
 }
 
 bool isSameJob(const FileJob& one, const FileJob& other) {
-  return fs::weakly_canonical(fs::absolute(one.input)) ==
-             fs::weakly_canonical(fs::absolute(other.input)) &&
-         one.writing == other.writing && recipeToJson(one.recipe) == recipeToJson(other.recipe);
+  return truePath(one.input) == truePath(other.input) && one.writing == other.writing &&
+         recipeToJson(one.recipe) == recipeToJson(other.recipe);
 }
 
 void writeWhole(const fs::path& path, std::string_view text) {

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <utility>
 
+#include "core/base/text.h"
 #include "core/batch/listing.h"
 #include "core/cluster/submissions.h"
 

@@ -6,7 +6,6 @@
 #include <set>
 
 #include "core/base/text.h"
-#include "core/batch/listing.h"
 #include "core/cluster/submissions.h"
 #include "core/job/step_fields.h"
 
@@ -19,7 +18,9 @@ constexpr std::int64_t kUsualShares = 16;
 Assignment submitMissing(const FileJob& job, const Placement& placement,
                          const SlurmOptions& options, Submissions& submissions,
                          const Observer& observer) {
-  const JobState state = stateOf(job);
+  // What one machine began is started afresh.
+  const JobState found = stateOf(job);
+  const JobState state = found.shared ? found : JobState();
   const std::int64_t most = options.tasks.value_or(kUsualShares);
   const std::int64_t shares =
       submissions.taskCount(state.pieces > 0 ? std::min(most, state.pieces) : most);
@@ -61,18 +62,15 @@ bool runJobOnSlurm(const FileJob& job, const Placement& placement, const SlurmOp
                    const Observer& observer) {
   std::vector<std::filesystem::path> inputs = filesReadBy(job.recipe);
   inputs.push_back(job.input);
-  refuseInputAsOutput(job.output, inputs);
+  refuseInputAsOutput(job.output, inputs, job.source.get());
   // Slurm is asked first, or a result that appears in between would be made again.
   Submissions submissions(std::filesystem::absolute(job.output).parent_path(), options,
                           observer.note);
-  const BatchRow before = examine(job, {});
-  if (before.state == BatchRow::State::Failed) {
-    throw Error(before.message);
-  }
-  if (before.state == BatchRow::State::UpToDate) {
+  if (stateOf(job).output == JobState::Output::Current) {
     observer.note({.text = fmt::format("{} is up to date.", quotePath(job.output))});
     return true;
   }
+  checkFileJob(job);
   std::optional<Assignment> assignment = submissions.underWay(job);
   if (assignment) {
     observer.note({.text = "Slurm has this job already."});

@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/paths.h"
 #include "core/base/platform.h"
 #include "core/base/text.h"
-#include "core/batch/listing.h"
+#include "core/batch/outputs.h"
 
 namespace limpid {
 

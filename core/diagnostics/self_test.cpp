@@ -32,8 +32,8 @@ Volume noisySpots() {
   std::minstd_rand random(1);
   Volume stack(kStackExtent, SampleType::UInt16);
   std::ranges::generate(stack.voxels<std::uint16_t>(), [&] {
-    const bool spot = random() % 50 == 0;
-    return kOffset + 20 + random() % 30 + (spot ? 600 : 0);
+    const bool spot = random() % 1000 == 0;
+    return kOffset + 20 + random() % 30 + (spot ? 30000 : 0);
   });
   return stack;
 }

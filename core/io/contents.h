@@ -24,12 +24,13 @@ struct Contents {
   bool scaled = false;
 
   std::vector<std::filesystem::path> files;  ///< Of every series. For Zarr, the store's folder.
+  std::filesystem::path array;               ///< For Zarr, the folder of the chunks that are read.
 };
 
 /// Empty unless `source` came from openStack().
 const Contents& contentsOf(const Source& source);
 
-/// Whether `file` is one of those of `contents` under any name, lies in one or holds one.
+/// Whether `file` is one of those of `contents` under any name, would lie in one or holds one.
 bool includesFile(const Contents& contents, const std::filesystem::path& file);
 
 }  // namespace limpid

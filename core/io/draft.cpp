@@ -19,7 +19,12 @@ namespace {
 /// Network disks lose data when several machines write into one file, so each cell has its own.
 class CellFiles : public Draft {
  public:
-  CellFiles(TiffKind kind, DraftSpec spec) : kind_(kind), spec_(std::move(spec)) {}
+  CellFiles(TiffKind kind, DraftSpec spec) : kind_(kind), spec_(std::move(spec)) {
+    if (std::error_code unknown; std::filesystem::is_empty(spec_.folder, unknown)) {
+      requireDiskRoom(spec_.path, spec_.info.frameCount() * spec_.info.frameBytes() +
+                                      tiffDiskBytes(spec_.info, spec_.writing));
+    }
+  }
 
   std::uint32_t write(Frame frame, Index3 origin, const Volume& cell) override {
     writeWholeFile(fileOf(frame, origin), cell.bytes());

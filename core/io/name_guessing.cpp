@@ -132,20 +132,6 @@ std::vector<Slot> slotsOf(const std::vector<std::string>& names) {
   return slots;
 }
 
-char fieldLabelled(const std::string& label, bool filesAreStacks) {
-  static const std::map<char, std::set<std::string>> kLabels{
-      {'t', {"t", "tp", "tm", "time", "timepoint", "frame", "sk"}},
-      {'z', {"z", "slice", "plane", "zslice", "zstep"}},
-      {'c', {"c", "ch", "chn", "chan", "channel", "w", "wave", "wavelength"}},
-      {'s', {"s", "series", "pos", "position", "site", "xy", "tile", "well", "fov"}}};
-  for (const auto& [field, labels] : kLabels) {
-    if (labels.contains(label)) {
-      return field;
-    }
-  }
-  return label == "stack" && filesAreStacks ? 't' : 0;
-}
-
 void readLabels(std::vector<Slot>& slots, bool filesAreStacks) {
   std::string label;
   for (auto slot = slots.begin(); slot != slots.end(); ++slot) {
@@ -293,6 +279,20 @@ std::optional<std::string> knownPattern(const std::vector<std::string>& names) {
 }
 
 }  // namespace
+
+char fieldLabelled(const std::string& label, bool filesAreStacks) {
+  static const std::map<char, std::set<std::string>> kLabels{
+      {'t', {"t", "tp", "tm", "time", "timepoint", "frame", "sk"}},
+      {'z', {"z", "slice", "plane", "zslice", "zstep"}},
+      {'c', {"c", "ch", "chn", "chan", "channel", "w", "wave", "wavelength"}},
+      {'s', {"s", "series", "pos", "position", "site", "xy", "tile", "well", "fov"}}};
+  for (const auto& [field, labels] : kLabels) {
+    if (labels.contains(label)) {
+      return field;
+    }
+  }
+  return label == "stack" && filesAreStacks ? 't' : 0;
+}
 
 // Channels that go by name have skeletons of their own, each about as common as the others.
 std::vector<std::string> mostAlike(const std::vector<std::string>& names) {

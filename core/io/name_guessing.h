@@ -10,6 +10,10 @@ namespace limpid {
 /// The largest family of names that are built alike, in their order. There must be a name.
 std::vector<std::string> mostAlike(const std::vector<std::string>& names);
 
+/// The field, among kFieldLetters, of a number that follows `label`, which is in lower case. Zero
+/// if it names none.
+char fieldLabelled(const std::string& label, bool filesAreStacks = false);
+
 struct GuessedPattern {
   std::string pattern;
   /// Something but Z was assigned without a label such as "t" or "ch", or a field occurs twice.

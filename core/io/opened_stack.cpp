@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include "core/base/paths.h"
 
 namespace limpid {
 namespace {
@@ -19,16 +20,6 @@ float halfToFloat(std::uint16_t bits) {
                      : exponent == 0 ? std::ldexp(fraction, -24)
                                      : std::ldexp(1024 + fraction, exponent - 25);
   return bits >> 15 != 0 ? -size : size;
-}
-
-bool liesWithin(const fs::path& inner, const fs::path& folder) {
-  std::error_code absent;
-  if (!fs::is_directory(folder, absent)) {
-    return false;
-  }
-  const fs::path way =
-      fs::canonical(inner, absent).lexically_relative(fs::canonical(folder, absent));
-  return !way.empty() && *way.begin() != "..";
 }
 
 }  // namespace
@@ -50,11 +41,10 @@ const Contents& contentsOf(const Source& source) {
 
 bool includesFile(const Contents& contents, const fs::path& file) {
   std::error_code absent;
-  return fs::exists(file, absent) &&
-         std::ranges::any_of(contents.files, [&](const fs::path& member) {
-           return fs::equivalent(member, file, absent) || liesWithin(file, member) ||
-                  liesWithin(member, file);
-         });
+  return std::ranges::any_of(contents.files, [&](const fs::path& member) {
+    return fs::equivalent(member, file, absent) || liesWithin(file, member) ||
+           liesWithin(member, file);
+  });
 }
 
 }  // namespace limpid

@@ -195,6 +195,7 @@ std::unique_ptr<OpenedStack> openZarr(const std::filesystem::path& path, const R
     stack.contents.series.push_back(series.name);
   }
   ZarrImage image = describeZarrImage(stores.series[stack.chooseSeries(reading)], reading, stack);
+  stack.contents.array = image.arrayFile.parent_path();
   return std::make_unique<ZarrSource>(std::move(image), std::move(stack), path);
 }
 

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "core/base/paths.h"
 #include "core/base/text.h"
 #include "core/io/input_file.h"
 #include "core/io/zarr_node.h"
@@ -15,7 +16,7 @@ namespace fs = std::filesystem;
 ZarrTarget::ZarrTarget(fs::path path, IfExists ifExists)
     : path_(path.has_filename() ? std::move(path) : path.parent_path()), ifExists_(ifExists) {
   guard([&] {
-    target_ = fs::weakly_canonical(fs::absolute(path_));
+    target_ = truePath(path_);
     check();
   });
 }

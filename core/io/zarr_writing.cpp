@@ -333,7 +333,10 @@ std::int64_t zarrWriteMemory(const StackInfo& info, Index3 cell) {
   const Index3 usual = chunkWithin(info.extent, info.extent);
   const std::int64_t finishing = 5 * std::min(threadCount(), kMostFinishingThreads) *
                                  std::max(voxelCount(chunk), voxelCount(usual));
-  return std::max(writing, finishing) * sampleBytes(info.type);
+  // By then the solver has gone, and the program's own allowance has this much to spare.
+  constexpr std::int64_t kSpareBytes = std::int64_t{24} << 20;
+  return std::max(writing * sampleBytes(info.type),
+                  finishing * sampleBytes(info.type) - kSpareBytes);
 }
 
 }  // namespace limpid

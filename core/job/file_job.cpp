@@ -14,6 +14,8 @@
 namespace limpid {
 namespace {
 
+constexpr const char* kNeedsMoreMemory = "its tiles need more memory than there is now";
+
 JobState::Output stateOfOutput(const std::filesystem::path& output, const Fingerprint& job) {
   if (std::error_code absent; !std::filesystem::exists(output, absent)) {
     return JobState::Output::Absent;
@@ -49,7 +51,7 @@ class OpenJob {
     std::vector<std::filesystem::path> inputs = filesReadBy(job_.recipe);
     inputs.push_back(job_.input);
     const std::int64_t bytes = diskBytesFor(job_.output, result_, job_.writing);
-    refuseInputAsOutput(job_.output, inputs);
+    refuseInputAsOutput(job_.output, inputs, source_.get());
     requireFreeName(job_.output, job_.ifExists);
     if (!std::filesystem::exists(folder_)) {
       requireDiskRoom(job_.output, bytes);
@@ -86,6 +88,13 @@ class OpenJob {
                                                             : "";
   }
 
+  Note afresh(std::string_view reason) const {
+    return {Note::Topic::Device,
+            fmt::format("The unfinished {} is started afresh, because {}.", quotePath(job_.output),
+                        reason),
+            true};
+  }
+
   /// Of this very job.
   std::optional<JournalHead> earlierHead() const {
     std::optional<JournalHead> head = readJournalHead(folder_);
@@ -110,17 +119,14 @@ class OpenJob {
     if (earlier && obstacle.empty()) {
       obstacle = shared && !earlier->shared        ? "it was begun on one machine"
                  : planner.allows(earlier->tiling) ? ""
-                                                   : "its tiles need more memory than there is now";
+                                                   : kNeedsMoreMemory;
       if (obstacle.empty()) {
         return *earlier;
       }
     }
     JournalHead fresh{LIMPID_VERSION, fingerprint_, planner.divide(), shared};
     if (earlier && journal.hasPieces()) {
-      observer.note({Note::Topic::Device,
-                     fmt::format("The unfinished {} is started afresh, because {}.",
-                                 quotePath(job_.output), obstacle),
-                     true});
+      observer.note(afresh(obstacle));
     }
     journal.clear();
     return fresh;
@@ -194,7 +200,11 @@ JobPlan planFileJob(const FileJob& job, DeviceQueue& devices, const Observer& ob
   const Planner planner = open.plannerFor(prepared, devices);
   const std::optional<JournalHead> earlier = open.earlierHead();
   if (!earlier || !planner.allows(earlier->tiling)) {
-    return open.planOf(planner, planner.divide());
+    JobPlan plan = open.planOf(planner, planner.divide());
+    if (const std::optional<JournalHead> other = readJournalHead(open.folder())) {
+      plan.notes.push_back(open.afresh(earlier ? kNeedsMoreMemory : open.whyNotGoOn(*other)));
+    }
+    return plan;
   }
   JobPlan plan = open.planOf(planner, earlier->tiling);
   const std::int64_t missing = std::ssize(piecesNotIn(open.folder(), plan.pieces()));
@@ -254,9 +264,10 @@ void runShareOfJob(const FileJob& job, std::int64_t share, std::int64_t shares,
   const PreparedJob prepared = open.prepare(devices, observer);
   const Planner planner = open.plannerFor(prepared, devices);
   if (!planner.allows(head.tiling)) {
-    throw OutOfMemory(
-        "The job was planned for a device with more memory than this one has free. Set its memory "
-        "limit to what every node has.");
+    throw OutOfMemory(fmt::format(
+        "The job was planned for a device with more memory than this one has free. Ask for larger "
+        "nodes, or delete {} and set the memory limit to what every node has.",
+        quotePath(open.folder())));
   }
   open.openDraft(journal, head);
   JobRun(prepared, open.planOf(planner, head.tiling), planner.costOf(head.tiling), devices,
@@ -286,6 +297,7 @@ JobState stateOf(const FileJob& job) {
   const OpenJob open(job);
   JobState state{.output = open.output()};
   if (const std::optional<JournalHead> head = open.earlierHead()) {
+    state.shared = head->shared;
     state.pieces = open.piecesOf(head->tiling);
     state.missing = piecesNotIn(open.folder(), state.pieces);
   }

@@ -30,8 +30,10 @@ struct FileJob {
 std::filesystem::path unfinishedFolder(const std::filesystem::path& output);
 
 /// Not even IfExists::Replace replaces what the job reads: raw data cannot be remade. Throws Error.
+/// `opened` is an input as it is really read, which its name alone may not tell.
 void refuseInputAsOutput(const std::filesystem::path& output,
-                         const std::vector<std::filesystem::path>& inputs);
+                         const std::vector<std::filesystem::path>& inputs,
+                         const Source* opened = nullptr);
 
 /// Throws, without any long work, if the output is taken, is an input, or would not fit the disk.
 void checkFileJob(const FileJob& job);
@@ -66,9 +68,10 @@ struct JobState {
   Output output = Output::Absent;
   std::int64_t pieces = 0;  ///< Zero unless this very job is unfinished.
   std::vector<std::int64_t> missing;
+  bool shared = false;  ///< Whether it was begun with prepareSharedJob().
 };
 
-/// Reads no voxels. Throws Error if the input cannot be opened.
+/// Is quick. Throws Error if the input cannot be opened.
 JobState stateOf(const FileJob& job);
 
 }  // namespace limpid

@@ -38,13 +38,6 @@ SizedPlan choosePlan(const Backend& backend, const StackInfo& stack, const Box& 
              : std::ranges::min(fastest, aimedAt(Aim::Memory), {}, &SizedPlan::bytes);
 }
 
-/// The files of a batch each prepare their own copy of one PSF.
-bool sameKernel(const std::shared_ptr<const PreparedPsf>& a,
-                const std::shared_ptr<const PreparedPsf>& b) {
-  return a == b || (a && b && a->kernel.extent() == b->kernel.extent() &&
-                    std::ranges::equal(a->kernel.bytes(), b->kernel.bytes()));
-}
-
 std::unique_ptr<Workspace> makeWorkspace(const Backend& backend, const Plan& plan,
                                          const Volume& psf, BackProjector backProjector) {
   if (backProjector == BackProjector::Adjoint) {
@@ -57,6 +50,12 @@ std::unique_ptr<Workspace> makeWorkspace(const Backend& backend, const Plan& pla
 }
 
 }  // namespace
+
+bool sameKernel(const std::shared_ptr<const PreparedPsf>& a,
+                const std::shared_ptr<const PreparedPsf>& b) {
+  return a == b || (a && b && a->kernel.extent() == b->kernel.extent() &&
+                    std::ranges::equal(a->kernel.bytes(), b->kernel.bytes()));
+}
 
 Box solvedBox(const Box& region, Index3 frameExtent, Index3 psfExtent, Boundary boundary,
               Halo halo) {

@@ -8,6 +8,10 @@
 
 namespace limpid {
 
+/// Whether both solve alike, though they may have been prepared apart. Either may be null.
+bool sameKernel(const std::shared_ptr<const PreparedPsf>& a,
+                const std::shared_ptr<const PreparedPsf>& b);
+
 class Denoiser;
 class Solver;
 class Workspace;

@@ -103,7 +103,7 @@ class BatchTest : public QObject {
 
   fs::path file(std::string_view name) const { return *place_ / name; }
 
-  Ended batch(const QStringList& more = {}) const {
+  Outcome batch(const QStringList& more = {}) const {
     return place_->run(QStringList{"batch", "raw", "-o", "out", "--psf", "psf.tif"} + more);
   }
 
@@ -130,18 +130,14 @@ class BatchTest : public QObject {
     place_.emplace();
     batch_ = {.inputs = {file("raw")},
               .outputFolder = file("out"),
-              .recipe = {.psfs = {file("psf.tif")},
-                         .psfAsIs = true,
-                         .iterations = 3,
-                         .backgrounds = {4},
-                         .solver = {Acceleration::None}}};
+              .recipe = Workplace::recipe(file("psf.tif"))};
   }
 
   void oneBadFileDoesNotStopTheRest() {
     place_->write("raw/a.tif", 1);
     place_->write("raw/c µ.ome.tif", 3);
     writeBytes(file("raw/b.tif"), readBytes(file("raw/a.tif")).substr(0, 2000));
-    const Ended ended = batch();
+    const Outcome ended = batch();
     QCOMPARE(ended.status, 1);
     VERIFY_CONTAINS(ended.messages, "2 done, 1 failed.");
     VERIFY_CONTAINS(ended.messages, "\n  b.tif: Cannot read");
@@ -158,7 +154,7 @@ class BatchTest : public QObject {
     VERIFY_CONTAINS(batch().messages, "0 done, 2 up to date.");
 
     place_->write("raw/b.tif", 5);
-    const Ended refused = batch();
+    const Outcome refused = batch();
     QCOMPARE(refused.status, 1);
     VERIFY_CONTAINS(refused.messages, "has changed since it was made. Add --overwrite");
     QVERIFY(place_->isResultOf("out/b.tif", 2));
@@ -166,6 +162,25 @@ class BatchTest : public QObject {
     QVERIFY(place_->isResultOf("out/b.tif", 5));
     VERIFY_CONTAINS(batch({"--tv", "0.01"}).messages, "0 done, 2 failed.");
     QVERIFY(last_write_time(file("out/a.tif")) == written);
+  }
+
+  void overwritingSparesWhatIsNoResult() {
+    place_->write("raw/a.tif", 1);
+    create_directory(file("out"));
+    place_->write("out/a.tif", 2);
+    VERIFY_CONTAINS(batch({"--overwrite"}).messages, "is never replaced");
+    QCOMPARE(relativeError(readChannel(file("out/a.tif")), Workplace::stack(2)), 0);
+  }
+
+  void filesThatAgreeInNameSizeAndTimeAreToldApart() {
+    place_->write("raw/a.tif", 1);
+    QCOMPARE(batch().status, 0);
+    for (const auto& [name, voxels] : {std::pair{"raw/a.tif", Workplace::stack(2)},
+                                       {"psf.tif", lopsidedPsf(place_->psf.extent(), 3)}}) {
+      const auto time = last_write_time(file(name));
+      last_write_time(writeVolume(file(name), voxels), time);
+      VERIFY_CONTAINS(batch({"--overwrite"}).messages, "1 done.");
+    }
   }
 
   void severalWorkersShareTheFiles() {
@@ -200,7 +215,7 @@ class BatchTest : public QObject {
     place_->write("raw/cell_ch0_t1.tif", 1);
     place_->write("raw/cell_ch1_t1.tif", 2);
     writeChannels(file("raw/both.tif"), {place_->otherPsf, place_->otherPsf});
-    const Ended ended = batch({"--psf", "other psf.tif"});
+    const Outcome ended = batch({"--psf", "other psf.tif"});
     QCOMPARE(ended.status, 0);
     VERIFY_CONTAINS(ended.messages, "is the recipe's channel 2, with \"other psf.tif\"");
     QVERIFY(place_->isResultOf("out/cell_ch0_t1.tif", 1));
@@ -221,9 +236,31 @@ class BatchTest : public QObject {
     QVERIFY(listing.items[1].job.recipe.psfs == std::vector{file("other psf.tif")});
   }
 
+  void aWellIsNotTakenForAChannel() {
+    batch_.recipe.psfs.push_back(file("other psf.tif"));
+    place_->write("raw/plate_C03_488.tif", 1);
+    place_->write("raw/plate_C03_561.tif", 1);
+    place_->write("raw/plate_C04_488.tif", 1);
+    place_->write("raw/plate_C04_561.tif", 1);
+    VERIFY_CONTAINS(listBatch(batch_).items[1].row.message, "More than one part of its name");
+    batch_.pattern = "*_488.tif";
+    QCOMPARE(listBatch(batch_).items[1].channel, "04");
+    batch_.pattern = "plate_C0?_{c}.tif";
+    QVERIFY(listBatch(batch_).items[1].job.recipe.psfs == std::vector{file("other psf.tif")});
+  }
+
+  void doubtfulStacksOfPlanesComeWithAWarning() {
+    writePlanes("a_t1_z", 1, 4);
+    QCOMPARE(batch({"--quiet"}).messages.find("planes"), std::string::npos);
+    writePlanes("a_t2_z", 1, 3);
+    VERIFY_CONTAINS(batch({"--quiet"}).messages, "perhaps cut off: \"a_t2_z{z}.tif\"");
+    writePlanes("cell", 1, 4);
+    VERIFY_CONTAINS(batch({"--quiet"}).messages, "Single planes are joined along Z");
+  }
+
   void singlePlanesAreOneStack() {
     writePlanes("img_z", 1, 20);
-    const Ended planned = batch({"--dry-run"});
+    const Outcome planned = batch({"--dry-run"});
     QCOMPARE(planned.status, 0);
     VERIFY_CONTAINS(planned.output, "Found 1 stack in 20 files.");
     VERIFY_CONTAINS(planned.output, "img_z{z}.tif (18 x 14 x 20, 20 files)");
@@ -308,7 +345,7 @@ class BatchTest : public QObject {
 
   void refusesAtOnceWhatCannotWork() {
     place_->write("raw/a.tif", 1);
-    const Ended unmatched = batch({"--pattern", "b*"});
+    const Outcome unmatched = batch({"--pattern", "b*"});
     QCOMPARE(unmatched.status, 1);
     VERIFY_CONTAINS(unmatched.messages, "matches \"b*\". Left out, as not matching the pattern");
     QCOMPARE(batch({"--pattern", "{x}"}).status, 2);
@@ -366,10 +403,43 @@ class BatchTest : public QObject {
     QVERIFY(!exists(file("out/img_z0.tif")));
   }
 
+  void movingRawDataAwayLeavesItsResult() {
+    writePlanes("img_z", 1, 6);
+    Watcher watcher(batch_, {.settle = 0.1});
+    QVERIFY(watcher.reaches("img_z{z}.tif", Done));
+    for (int z = 1; z < 6; ++z) {
+      fs::remove(file(fmt::format("raw/img_z{}.tif", z)));
+    }
+    place_->write("raw/sample.tif", 2);
+    QVERIFY(watcher.reaches("sample.tif", Done));
+    fs::remove(file("raw/sample.tif"));
+    place_->write("raw/next.tif", 3);
+    QVERIFY(watcher.reaches("next.tif", Done));
+    place_->write("raw/sample.tif", 4);
+    QVERIFY(watcher.reaches("sample.tif", Failed, "Add --overwrite"));
+    QCOMPARE(filesUnder(file("out")), "img.tif next.tif sample.tif");
+    QVERIFY(place_->isResultOf("out/img.tif", 1));
+    QVERIFY(place_->isResultOf("out/sample.tif", 2));
+  }
+
+  void aFileThatIsMadeFirstAndFilledLaterIsWaitedFor() {
+    Volume half = Workplace::stack(1);
+    std::ranges::fill(half.voxels().subspan(half.voxels().size() / 2), 0.0F);
+    writeVolume(file("raw/a.tif"), half);
+    Watcher watcher(batch_, {.settle = 0.1});
+    QVERIFY(watcher.reaches("a.tif", Waiting, "still blank"));
+    place_->write("raw/a.tif", 1);
+    QVERIFY(watcher.reaches("a.tif", Done));
+    writeVolume(file("raw/a.tif"), half);
+    QVERIFY(watcher.reaches("a.tif", Waiting, "still blank"));
+    QCOMPARE(filesUnder(file("out")), "a.tif.outdated1");
+    QVERIFY(place_->isResultOf("out/a.tif.outdated1", 1));
+  }
+
   void aWatchEndsWhenIdleAndReportsWhatNeverOpened() {
     place_->write("raw/a.tif", 1);
     writeBytes(file("raw/b.tif"), readBytes(file("raw/a.tif")).substr(0, 2000));
-    const Ended ended = batch({"--watch", "--idle", "0.5"});
+    const Outcome ended = batch({"--watch", "--idle", "0.5"});
     QCOMPARE(ended.status, 1);
     VERIFY_CONTAINS(ended.messages, "1 done, 1 failed.");
     QVERIFY(place_->isResultOf("out/a.tif", 1));

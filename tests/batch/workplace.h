@@ -2,29 +2,16 @@
 
 #include <QProcess>
 
-#include "core/base/platform.h"
 #include "core/base/text.h"
+#include "core/job/recipe.h"
 #include "tests/support/files.h"
 #include "tests/support/oracle.h"
+#include "tests/support/programs.h"
 #include "tests/support/solving.h"
 #include "tests/support/stack_files.h"
 #include "tests/support/volumes.h"
 
 namespace limpid::test {
-
-struct Ended {
-  int status = -1;
-  std::string output;
-  std::string messages;
-};
-
-inline Ended endOf(QProcess& process) {
-  process.waitForFinished(300'000);
-  const bool exited =
-      process.state() == QProcess::NotRunning && process.exitStatus() == QProcess::NormalExit;
-  return {exited ? process.exitCode() : -1, process.readAllStandardOutput().toStdString(),
-          process.readAllStandardError().toStdString()};
-}
 
 /// A scratch folder with two PSFs and a folder "raw", in which the real program runs.
 class Workplace {
@@ -43,19 +30,26 @@ class Workplace {
 
   void write(std::string_view name, unsigned seed) const { writeVolume(*this / name, stack(seed)); }
 
-  /// With the settings that isResultOf() expects.
+  static Recipe recipe(const std::filesystem::path& psf) {
+    return {.psfs = {psf},
+            .psfAsIs = true,
+            .iterations = 3,
+            .backgrounds = {4},
+            .solver = {Acceleration::None}};
+  }
+
+  /// With the settings of recipe(), which are those that isResultOf() expects.
   void start(QProcess& process, const QStringList& arguments) const {
     const QStringList settings{"--psf-as-is", "--background=4", "--acceleration=none",
                                "--iterations=3", "--device=cpu"};
     process.setWorkingDirectory(QString::fromStdString(pathToText(*this / "")));
-    process.start(QString::fromStdString(pathToText(programFolder() / "../bin/limpid")),
-                  arguments + settings);
+    process.start(programsFolder() + "limpid", arguments + settings);
   }
 
-  Ended run(const QStringList& arguments) const {
+  Outcome run(const QStringList& arguments) const {
     QProcess process;
     start(process, arguments);
-    return endOf(process);
+    return outcomeOf(process);
   }
 
   /// By the independent solver.
@@ -74,7 +68,7 @@ class Workplace {
   }
 
   const Volume psf = lopsidedPsf({5, 4, 3});
-  const Volume otherPsf = gaussianVolume({5, 5, 3}, {2, 2, 1}, {1.5, 0.7, 1});
+  const Volume otherPsf = lopsidedPsf({3, 5, 3}, 11);
 
  private:
   ScratchFolder folder_;

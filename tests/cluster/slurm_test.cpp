@@ -19,12 +19,12 @@ class SlurmTest : public QObject {
 
   fs::path file(std::string_view name) const { return *place_ / name; }
 
-  Ended batch(const QStringList& more = {}, const QString& output = "out") const {
+  Outcome batch(const QStringList& more = {}, const QString& output = "out") const {
     return place_->run(QStringList{"batch", "raw", "-o", output, "--psf", "psf.tif", "--slurm"} +
                        more);
   }
 
-  Ended deconvolve(const QString& output, const QStringList& more) const {
+  Outcome deconvolve(const QString& output, const QStringList& more) const {
     return place_->run(
         QStringList{"deconvolve", "large.tif", "-o", output, "--psf", "psf.tif", "--memory=12M"} +
         more);
@@ -88,7 +88,7 @@ class SlurmTest : public QObject {
     for (unsigned i = 0; i < names.size(); ++i) {
       place_->write("raw/" + names[i] + ".tif", i);
     }
-    const Ended ended = batch({"--sbatch", "--partition=main --comment='two words'"}, output);
+    const Outcome ended = batch({"--sbatch", "--partition=main --comment='two words'"}, output);
     VERIFY_CONTAINS(ended.messages, "7 done.");
     QCOMPARE(ended.status, 0);
     for (unsigned i = 0; i < names.size(); ++i) {
@@ -118,7 +118,7 @@ class SlurmTest : public QObject {
     QTRY_VERIFY_WITH_TIMEOUT(follower.peek(1000).contains("already"), 60'000);
     writeBytes(file("raw/t1.tif"), "spoilt while it waited");
     release(held);
-    const Ended followed = endOf(follower);
+    const Outcome followed = outcomeOf(follower);
     QCOMPARE(followed.status, 1);
     VERIFY_CONTAINS(followed.messages, "2 done, 1 failed.\n  t1.tif: Cannot read");
     QCOMPARE(newTasks(), QStringList());
@@ -163,15 +163,26 @@ class SlurmTest : public QObject {
     VERIFY_CONTAINS(deconvolve(output, {"--slurm"}).messages, "is up to date");
   }
 
+  void whatOneMachineBeganIsStartedAfresh() {
+    writeVolume(file("large.tif"), randomVolume({256, 256, 24}, 1, 10, 200));
+    const FileJob job{file("large.tif"), file("out.tif"), Workplace::recipe(file("psf.tif"))};
+    DeviceQueue devices({"cpu", 12 << 20});
+    std::stop_source stop;
+    const auto stopHalfway = [&](double done) { return done > 0.5 && stop.request_stop(); };
+    QVERIFY_THROWS_EXCEPTION(Cancelled, runFileJob(job, devices, {stop.get_token(), stopHalfway}));
+    QCOMPARE_GT(stateOf(job).pieces, std::ssize(stateOf(job).missing));
+    VERIFY_CONTAINS(deconvolve("out.tif", {"--slurm"}).messages, "Wrote");
+  }
+
   void saysWhyItFailed() {
     place_->write("raw/a.tif", 1);
     VERIFY_CONTAINS(batch({"--sbatch", "-p none"}).messages, "invalid partition");
     QCOMPARE(batch({"--sbatch=--array=1-3"}).status, 2);
-    const Ended ended = place_->run({"deconvolve", "raw/a.tif", "-o", "a.tif", "--psf", "psf.tif",
-                                     "--memory", "1K", "--slurm"});
+    const Outcome ended = place_->run({"deconvolve", "raw/a.tif", "-o", "a.tif", "--psf", "psf.tif",
+                                       "--memory", "1K", "--slurm"});
     QCOMPARE(ended.status, 1);
     VERIFY_CONTAINS(ended.messages, "is not finished");
-    VERIFY_CONTAINS(ended.messages, "1 KiB");
+    VERIFY_CONTAINS(ended.messages, "1.0 KiB");
   }
 };
 

@@ -39,11 +39,12 @@ class DiagnosticsTest : public QObject {
     QFETCH(const QString, words);
     const SelfTest test = runSelfTest(
         std::vector<std::shared_ptr<const Backend>>{std::make_shared<FaultyGpu>(fault)});
-    QString marks;
+    QString found;
     for (const SelfTest::Check& check : test.checks) {
-      marks += check.passed() ? '+' : '-';
+      found += check.passed() ? '+' : '-';
     }
-    QTEST(marks, "marks");
+    QFETCH(const QString, marks);
+    QVERIFY2(found == marks, toText(test).c_str());
     QCOMPARE(test.passed(), fault == Fault::None);
     VERIFY_CONTAINS(toText(test) + test.summary(), words.toStdString());
   }

@@ -19,7 +19,7 @@ class ResumeTest : public QObject {
 
   static constexpr std::int64_t kMemory = 1'500'000;
   static constexpr const char* kCommand =
-      "limpid deconvolve in.tif --psf psf.tif --iterations 25 --tv 0.001 --device cpu --memory "
+      "limpid deconvolve in.tif --psf psf.tif --iterations 4 --tv 0.001 --device cpu --memory "
       "1500000";
 
   std::optional<ScratchFolder> folder_;
@@ -143,6 +143,10 @@ class ResumeTest : public QObject {
     clean.output = file("clean.tif");
     run(clean);
     compareResults("out.tif", "clean.tif");
+    const fs::path before = fs::current_path();
+    fs::current_path(before.root_path());
+    QCOMPARE(stateOf(job).output, JobState::Output::Current);
+    fs::current_path(before);
     writeInput(6);
     QCOMPARE(stateOf(job).output, JobState::Output::Outdated);
     job.output = file("psf.tif");
@@ -152,11 +156,43 @@ class ResumeTest : public QObject {
   void anInputThatChangesDuringTheRunGivesNoResult() {
     DeviceQueue devices({"cpu", kMemory});
     const auto touch = [&](double) {
-      fs::last_write_time(file("in.tif"), fs::file_time_type::clock::now() - std::chrono::hours(1));
+      fs::last_write_time(file("psf.tif"),
+                          fs::file_time_type::clock::now() - std::chrono::hours(1));
     };
     VERIFY_CONTAINS(errorOf([&] { runFileJob(jobFor("out.tif"), devices, {.progress = touch}); }),
                     "changed while it was being read");
     QCOMPARE(folder_->fileCount(), 2);
+  }
+
+  void onlyTheArrayOfAStoreCountsAsItsInput() {
+    FileJob job = jobFor("out.tif");
+    job.input = writeVolume(file("in.zarr"), randomVolume({20, 20, 8}, 1, 50, 900));
+    run(job);
+    writeBytes(job.input / "0" / ".DS_Store", "");
+    fs::create_directory(job.input / "labels");
+    writeBytes(job.input / "labels" / ".zattrs", "{}");
+    QCOMPARE(stateOf(job).output, JobState::Output::Current);
+    fs::remove_all(job.input / "0" / "0");
+    QCOMPARE(stateOf(job).output, JobState::Output::Outdated);
+  }
+
+  void noPartOfAnInputIsTakenAsOutput() {
+    const Volume voxels = randomVolume({20, 20, 8}, 1, 50, 900);
+    writeVolume(file("in.zarr"), voxels);
+    fs::create_directory(file("set"));
+    for (const char* name : {"set/cell_t1.tif", "set/cell_t2.tif"}) {
+      QCOMPARE(
+          runIn(file(""), fmt::format("limpid filter --gaussian 1,1,1 in.zarr -o {}", name)).status,
+          0);
+    }
+    for (const char* command : {"convert", "denoise --tv 0.1"}) {
+      for (const char* files : {"in.zarr -o in.zarr/new.zarr", "set -o set/cell_t1.tif"}) {
+        VERIFY_CONTAINS(
+            runIn(file(""), fmt::format("limpid {} {} --overwrite", command, files)).messages,
+            "is also an input");
+      }
+    }
+    QCOMPARE(runIn(file(""), "limpid convert set -o set/both.tif").status, 0);
   }
 
   void foldersOfOthersAreLeftAlone() {

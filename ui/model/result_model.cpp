@@ -7,6 +7,7 @@
 #include "core/io/contents.h"
 #include "core/io/stack_file.h"
 #include "core/job/file_job.h"
+#include "core/job/region_solver.h"
 #include "ui/work/disposal.h"
 
 namespace limpid::ui {
@@ -64,10 +65,7 @@ void ResultModel::start(const Job& job, const std::shared_future<void>& deviceFr
 }
 
 bool ResultModel::wasMadeWith(const PreparedPsfs& psfs) const {
-  return std::ranges::equal(psfs, psfs_, [](const auto& a, const auto& b) {
-    return a == b || (a->kernel.extent() == b->kernel.extent() &&
-                      std::ranges::equal(a->kernel.bytes(), b->kernel.bytes()));
-  });
+  return std::ranges::equal(psfs, psfs_, sameKernel);
 }
 
 bool ResultModel::isReadFrom(const std::filesystem::path& file) const {

@@ -61,9 +61,9 @@ Patch LevelReader::slab(Frame frame, const SliceGrid& grid, const std::stop_toke
   const int normal = grid.normal;
   const std::array inPlane{acrossAxis(normal), downAxis(normal)};
   const Level& level = *std::find_if(levels().rbegin(), levels().rend(), [&](const Level& each) {
-    return grid.box.origin[normal] < each.factor[normal] * each.source->info().extent[normal] &&
-           std::ranges::all_of(
-               inPlane, [&](int axis) { return each.factor[axis] <= grid.stride[axis]; });
+    return wholeBox(scaled(each.source->info().extent, each.factor)).contains(grid.box.origin) &&
+           std::ranges::all_of(inPlane,
+                               [&](int axis) { return each.factor[axis] <= grid.stride[axis]; });
   });
   Index3 stride{1, 1, 1};
   Index3 unit;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <chrono>
+#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "core/base/text.h"
@@ -13,15 +14,28 @@
 #include "core/job/step_kinds.h"
 
 namespace limpid {
+
+namespace fs = std::filesystem;
+
 namespace {
 
 std::uint32_t checksumOfText(const std::string& text) {
   return checksumOf(std::as_bytes(std::span(text)));
 }
 
-/// A sum, because a folder lists its files in any order.
-std::uint64_t stampOf(const std::filesystem::path& path, const std::filesystem::path& name) {
-  namespace fs = std::filesystem;
+/// Not what a file manager leaves in a folder, nor the labels that a viewer adds to a store.
+bool isPartOfArray(const std::string& name) {
+  return name.starts_with(".z") || name == "zarr.json" || name == "c" || name.starts_with("c.") ||
+         name.find_first_not_of("0123456789.") == std::string::npos;
+}
+
+bool isVisible(const std::string& name) {
+  return !name.starts_with('.') && name != "Thumbs.db";
+}
+
+/// Of names, sizes and times of change. A sum, because a folder lists its files in any order.
+std::uint64_t sumOfStamps(const fs::path& path, const fs::path& name,
+                          bool (*counts)(const std::string&)) {
   std::error_code absent;
   if (!fs::is_directory(path, absent)) {
     const auto changed = fs::last_write_time(path, absent).time_since_epoch().count();
@@ -29,10 +43,49 @@ std::uint64_t stampOf(const std::filesystem::path& path, const std::filesystem::
         fmt::format("{} {} {}", pathToText(name), fs::file_size(path, absent), changed));
   }
   std::uint64_t sum = 0;
-  for (const fs::directory_entry& entry : fs::directory_iterator(path, absent)) {
-    sum += stampOf(entry.path(), name / entry.path().filename());
+  for (const fs::path& entry : fs::directory_iterator(path, absent)) {
+    sum += counts(pathToText(entry.filename()))
+               ? sumOfStamps(entry, name / entry.filename(), counts)
+               : 0;
   }
   return sum;
+}
+
+/// Of evenly spaced blocks. Files from one archive can agree in name, size and time.
+std::uint32_t checksumOfSample(const fs::path& path, std::int64_t blocks) {
+  constexpr std::int64_t kBlockBytes = 4096;
+  std::error_code noFile;
+  const auto size = static_cast<std::int64_t>(fs::file_size(path, noFile));
+  std::ifstream file(path, std::ios::binary);
+  std::string sample;
+  for (std::int64_t at = 0; !noFile && at < size; at += std::max(kBlockBytes, size / blocks)) {
+    sample.resize(sample.size() + kBlockBytes);
+    file.seekg(at).read(&sample[sample.size() - kBlockBytes], kBlockBytes);
+  }
+  return checksumOfText(sample);
+}
+
+std::string stampsOf(const Contents& input, const Recipe& recipe) {
+  constexpr std::int64_t kBlocksOfStack = 16;
+  constexpr std::int64_t kBlocksOfOthers = 1024;
+  std::string stamps;
+  const auto add = [&](const fs::path& file, std::int64_t blocks) {
+    stamps += fmt::format("{} {} ", sumOfStamps(file, file.filename(), isVisible),
+                          blocks > 0 ? checksumOfSample(file, blocks) : 0);
+  };
+  if (input.array.empty()) {
+    for (const fs::path& file : input.files) {
+      add(file, stamps.empty() ? kBlocksOfStack : 0);
+    }
+  } else {
+    stamps = fmt::format("{} ", sumOfStamps(input.array, {}, isPartOfArray));
+    add(input.array.parent_path() / ".zattrs", 0);
+    add(input.array.parent_path() / "zarr.json", 0);
+  }
+  for (const fs::path& file : filesReadBy(recipe)) {
+    add(file, kBlocksOfOthers);
+  }
+  return stamps;
 }
 
 }  // namespace
@@ -42,22 +95,16 @@ std::string Fingerprint::toJson() const {
 }
 
 Fingerprint fingerprintOf(const Source& source, const Recipe& recipe, Writing writing) {
-  std::vector<std::filesystem::path> files = contentsOf(source).files;
-  std::ranges::copy(filesReadBy(recipe), std::back_inserter(files));
-  std::string stamps;
-  for (const std::filesystem::path& file : files) {
-    stamps += fmt::format("{} ", stampOf(file, file.filename()));
-  }
-
   Recipe anywhere = recipe;
-  const auto dropFolder = [](std::filesystem::path& path) { path = path.filename(); };
+  // A recipe's paths are written whole, and these are whole on every system.
+  const auto dropFolder = [](fs::path& path) { path = "//any/folder" / path.filename(); };
   std::ranges::for_each(anywhere.psfs, dropFolder);
   visitFiles(anywhere.before, dropFolder);
   visitFiles(anywhere.after, dropFolder);
   const std::string settings =
       fmt::format("{} {} {}", recipeToJson(anywhere), writing.compress, writing.uint16);
   return {fmt::format("{:08x}", checksumOfText(settings)),
-          fmt::format("{:08x}", checksumOfText(stamps))};
+          fmt::format("{:08x}", checksumOfText(stampsOf(contentsOf(source), recipe)))};
 }
 
 std::optional<Fingerprint> fingerprintIn(const std::string& provenance) {

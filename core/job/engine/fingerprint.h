@@ -9,11 +9,11 @@
 
 namespace limpid {
 
-/// Tells one job from another without reading its voxels. It does not depend on where the files
-/// are, so a folder can be moved with its results.
+/// Tells one job from another without reading much of its files. It does not depend on where the
+/// files are, so a folder can be moved with its results.
 struct Fingerprint {
   std::string recipe;
-  std::string inputs;  ///< Of the names, sizes and times of change of all files that are read.
+  std::string inputs;  ///< Of the names, sizes, times of change and some bytes of what is read.
 
   std::string toJson() const;
   bool operator==(const Fingerprint&) const = default;

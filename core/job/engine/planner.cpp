@@ -8,6 +8,7 @@
 
 #include "core/base/errors.h"
 #include "core/base/text.h"
+#include "core/otf/back_projector.h"
 #include "core/tiling/halo.h"
 #include "core/tiling/tile_search.h"
 
@@ -68,8 +69,11 @@ Index3 Planner::wantedHalo() const {
   const Index3 needed = job_.pipeline->solverBox({}, job_.region).extent;
   Index3 halo = recipe.method == Method::Denoise ? denoisingHalo(recipe.iterations) : Index3();
   for (const auto& psf : job_.psfs) {
-    const Index3 own = deconvolutionHalo(psf->kernel, recipe.solver);
+    Index3 own = deconvolutionHalo(psf->kernel, recipe.solver);
     for (const int axis : kAxes) {
+      if (recipe.solver.backProjector != BackProjector::Adjoint) {
+        own[axis] = std::max(own[axis], backProjectorExtent(psf->kernel.extent())[axis]);
+      }
       // A small region is all edge, and needs more.
       const std::int64_t more = needed[axis] < frame[axis] ? own[axis] - needed[axis] / 2 : 0;
       halo[axis] = std::max({halo[axis], own[axis], own[axis] + more});

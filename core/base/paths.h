@@ -1,0 +1,13 @@
+#pragma once
+
+#include <filesystem>
+
+namespace limpid {
+
+/// One spelling for all of a file's names but its hard links. The file need not exist.
+std::filesystem::path truePath(const std::filesystem::path& path);
+
+/// Whether `folder` is one, and `inner`, which need not exist, is that or anywhere below it.
+bool liesWithin(const std::filesystem::path& inner, const std::filesystem::path& folder);
+
+}  // namespace limpid

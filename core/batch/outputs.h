@@ -1,0 +1,17 @@
+#pragma once
+
+// What is there already, where a batch is to write.
+
+#include "core/batch/batch.h"
+#include "core/job/file_job.h"
+
+namespace limpid {
+
+/// The job's row as it stands: up to date, failed because the output is in the way, or waiting.
+/// IfExists::Replace replaces only results, since a mistaken folder may be full of raw data.
+BatchRow examine(const FileJob& job, BatchRow row);
+
+/// With its parents. Throws Error.
+void createFolder(const std::filesystem::path& folder);
+
+}  // namespace limpid
