@@ -61,7 +61,8 @@ class FaultyGpu : public Backend {
     }
     Volume used = toFloat(kernel);
     if (fault_ == (transform.tuned ? Fault::FusedBlur : Fault::LibraryBlur)) {
-      used[centre] *= 1.2F;
+      const Index3 extent = used.extent();
+      used[{extent.x / 2, extent.y / 2, extent.z / 2}] *= 1.02F;
     }
     return cpu_->makeConvolver({transform.grid}, used, centre);
   }

@@ -152,8 +152,8 @@ class ZarrTest : public QObject {
          {"null", R"({"id": "blosc"})", R"({"id": "zstd"})", R"({"id": "gzip"})"}) {
       for (const char* bytes : {"", "abc", "neither a chunk nor the size of one"}) {
         put(store_ / ".zarray", arrayJson(fmt::format(R"("compressor": {})", codec)));
-        put(store_ / "1.0.1", bytes);
-        VERIFY_CONTAINS(errorOf([&] { textIn(store_); }), "1.0.1\": the file is damaged");
+        put(store_ / "1.0.0", bytes);
+        VERIFY_CONTAINS(errorOf([&] { textIn(store_); }), "1.0.0\": the file is damaged");
       }
     }
     const auto source = openStack(store_);
