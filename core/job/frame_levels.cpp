@@ -1,6 +1,7 @@
 #include "core/job/frame_levels.h"
 
 #include <algorithm>
+#include <future>
 #include <numeric>
 #include <set>
 
@@ -21,10 +22,19 @@ void forEachPart(const Source& source, Frame frame, Index3 most, Index3 block,
       parts.tile[axis] = std::max(most[axis] / step * step, step);
     }
   }
+  // Each is used, and freed, while the next is read.
+  std::future<void> used;
   for (std::int64_t index = 0; index < parts.count(); ++index) {
     const Box box = parts.tileAt(index);
-    use(readVolume(source, frame, box, stop), box.origin);
+    Volume part = readVolume(source, frame, box, stop);
+    if (used.valid()) {
+      used.get();
+    }
+    used = std::async(std::launch::async, [&use, box, part = std::move(part)]() mutable {
+      use(Volume(std::move(part)), box.origin);
+    });
   }
+  used.get();
 }
 
 Background estimateInParts(const Source& source, Frame frame, Index3 most,

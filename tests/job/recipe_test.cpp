@@ -107,8 +107,9 @@ class RecipeTest : public QObject {
 
   void commandLineKeepsNamesAsText() {
 #ifdef Q_OS_WIN
-    QCOMPARE(commandLineFor({.psfs = {"it's a&b.tif"}}, R"(D:\in\)", "a b.tif"),
-             R"(limpid deconvolve "D:\in\\" --psf "it's a&b.tif" --iterations 20 -o "a b.tif")");
+    QCOMPARE(
+        commandLineFor({.psfs = {"it's a&b.tif"}}, "D:\\in\\", "a b.tif"),
+        "limpid deconvolve \"D:\\in\\\\\" --psf \"it's a&b.tif\" --iterations 20 -o \"a b.tif\"");
 #else
     QCOMPARE(
         commandLineFor({.psfs = {"it's $HOME.tif"}}, "-in.tif", "a b.tif"),

@@ -120,7 +120,7 @@ class BrowsingTest : public QObject {
     QVERIFY(driver.chooseFile(writeHugeStore(folder_ / "huge.ome.zarr")));
     QVERIFY(waitUntil([&] { return session.raw.ready(); }));
     QCOMPARE(session.stackPath(), folder_ / "huge.ome.zarr");
-    const auto* pane = driver.find<SlicePane>("XY");
+    const auto* pane = static_cast<SlicePane*>(driver.find<QWidget>("XY"));
     QVERIFY(waitUntil([&] { return pane->marks().name.contains("1:"); }));
 
     session.recipe.replace({.psfs = {folder_ / "psf.tif"}, .psfAsIs = true, .iterations = 2});

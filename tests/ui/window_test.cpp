@@ -54,7 +54,8 @@ class WindowTest : public QObject {
  private slots:
   void initTestCase() {
     const Index3 extent{37, 30, 11};
-    stack_ = folder_.write(allowedName("it's <b>a stack.tif"), beads(extent, confocalPsf(), 1));
+    stack_ =
+        folder_.write(allowedName("it's <b>a stack.tif").c_str(), beads(extent, confocalPsf(), 1));
     hyperstack_ = folder_.write(
         "hyperstack.tif", {.extent = extent, .channels = 2, .timePoints = 2},
         [&](Frame f) { return beads(extent, confocalPsf(), 2 * f.time + f.channel); });
@@ -128,8 +129,9 @@ class WindowTest : public QObject {
     QCOMPARE(runIn(folder_ / "", byRecipe).status, 0);
     QCOMPARE(runScript(folder_ / "", QApplication::clipboard()->text().toStdString()).status, 0);
     for (const char* name : {"by-recipe.tif", "it's <b>a stack-deconvolved.tif"}) {
-      QCOMPARE_LT(relativeError(readFrame(folder_ / allowedName(name)), shownVoxels(session())),
-                  1e-4);
+      QCOMPARE_LT(
+          relativeError(readFrame(folder_ / allowedName(name).c_str()), shownVoxels(session())),
+          1e-4);
     }
 
     session().recipe.replace({});
