@@ -128,7 +128,7 @@ class QueueTest : public QObject {
     const JobPlan plan = planJob(*session().file(), session().recipe.value(), {.device = "cpu"});
     VERIFY_CONTAINS(planText(), formatBytes(plan.hostBytes));
     session().plan.setMemoryLimit(1024);
-    VERIFY_CONTAINS(planText(), "1 KiB");
+    VERIFY_CONTAINS(planText(), "1.0 KiB");
     QVERIFY(session().plan.lines().front().warning);
   }
 
