@@ -9,9 +9,9 @@ namespace fs = std::filesystem;
 fs::path truePath(const fs::path& path) {
   std::error_code unknown;
   const fs::path whole = fs::absolute(path, unknown);
-  const fs::path resolved = fs::weakly_canonical(whole, unknown);
+  fs::path resolved = fs::weakly_canonical(whole, unknown);
   if (unknown) {
-    return whole;
+    resolved = whole.lexically_normal();  // As on some of Windows' shares and RAM disks.
   }
   return resolved.has_filename() ? resolved : resolved.parent_path();
 }

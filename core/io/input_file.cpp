@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cerrno>
-
 #include "core/base/text.h"
 
 namespace limpid {
@@ -44,10 +42,7 @@ InputFile::InputFile(const fs::path& path) {
       throw BadFile(fmt::format("it is a {}. Give the name of a file.",
                                 fs::is_directory(status) ? "folder" : "device or pipe"));
     }
-    stream_.pubsetbuf(nullptr, 0);
-    if (stream_.open(path, std::ios::in | std::ios::binary) == nullptr) {
-      throw std::system_error(errno, std::generic_category());
-    }
+    file_ = SystemFile(path, SystemFile::Use::Read);
     path_ = fs::absolute(path);
     size_ = fs::file_size(path);
     modified_ = fs::last_write_time(path);
@@ -65,12 +60,10 @@ void InputFile::require(std::uint64_t offset, std::uint64_t count) const {
 void InputFile::read(std::uint64_t offset, std::span<std::byte> bytes) {
   require(offset, bytes.size());
   try {
-    if (stream_.pubseekpos(offset) == std::streampos(-1) ||
-        stream_.sgetn(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes)) !=
-            std::ssize(bytes)) {
+    if (file_.read(offset, bytes) != bytes.size()) {
       throw BadFile::cutOff();
     }
-  } catch (const std::ios::failure& error) {
+  } catch (const std::system_error& error) {
     throw BadFile(error.code().message() + ". Check the disk or the network.");
   }
 }

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <cstdint>
 #include <filesystem>
-#include <fstream>
 #include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 
 #include "core/base/errors.h"
+#include "core/base/platform_file.h"
 
 namespace limpid {
 
@@ -38,7 +38,7 @@ class InputFile {
   const std::filesystem::path& path() const { return path_; }  ///< Absolute.
   std::uint64_t size() const { return size_; }
   std::filesystem::file_time_type modified() const { return modified_; }
-  std::streambuf& stream() { return stream_; }
+  const SystemFile& system() const { return file_; }
 
   /// Throws if the file ends before these bytes do.
   void require(std::uint64_t offset, std::uint64_t count) const;
@@ -51,7 +51,7 @@ class InputFile {
 
  private:
   std::filesystem::path path_;
-  std::filebuf stream_;
+  SystemFile file_;
   std::uint64_t size_ = 0;
   std::filesystem::file_time_type modified_;
 };

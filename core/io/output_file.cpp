@@ -27,10 +27,8 @@ void forEachRun(const StackInfo& info, Frame frame, Index3 origin, Part& part, c
 OutputFile::OutputFile(const std::filesystem::path& path, IfExists ifExists,
                        const std::filesystem::path& kept)
     : path_(path), file_(path, ifExists, kept) {
-  stream_.rdbuf()->pubsetbuf(nullptr, 0);
   // Opened without truncating, after which ext4 would flush the whole file on closing.
-  stream_.open(file_.temporaryPath(), std::ios::in | std::ios::out | std::ios::binary);
-  checkStream();
+  guard([&] { open_ = SystemFile(file_.temporaryPath(), SystemFile::Use::ReadAndWrite); });
 }
 
 void OutputFile::requireRoom(std::int64_t bytes) const {
@@ -40,13 +38,13 @@ void OutputFile::requireRoom(std::int64_t bytes) const {
 }
 
 void OutputFile::write(std::int64_t offset, std::span<const std::byte> bytes) {
-  stream_.seekp(offset).write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes));
-  checkStream();
+  guard([&] { open_.write(offset, bytes); });
 }
 
 void OutputFile::read(std::int64_t offset, std::span<std::byte> bytes) {
-  stream_.seekg(offset).read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes));
-  checkStream();
+  if (!fills(offset, bytes)) {
+    throw error("what was written cannot be read back. Check the disk.");
+  }
 }
 
 void OutputFile::writeRegion(std::int64_t offset, const StackInfo& info, Frame frame, Index3 origin,
@@ -57,11 +55,10 @@ void OutputFile::writeRegion(std::int64_t offset, const StackInfo& info, Frame f
 
 bool OutputFile::readRegion(std::int64_t offset, const StackInfo& info, Frame frame, Index3 origin,
                             Volume& part) {
+  bool filled = true;
   forEachRun(info, frame, origin, part, [&](std::int64_t at, std::span<std::byte> run) {
-    stream_.seekg(offset + at).read(reinterpret_cast<char*>(run.data()), std::ssize(run));
+    filled = filled && fills(offset + at, run);
   });
-  const bool filled = stream_.good();
-  stream_.clear();
   return filled;
 }
 
@@ -70,14 +67,23 @@ void OutputFile::truncate(std::int64_t bytes) {
 }
 
 void OutputFile::commit() {
-  stream_.close();
-  checkStream();
+  guard([&] { open_.close(); });
   file_.commit();
 }
 
-void OutputFile::checkStream() const {
-  if (!stream_) {
-    throw file_.failedWrite();
+bool OutputFile::fills(std::int64_t offset, std::span<std::byte> bytes) const {
+  try {
+    return open_.read(offset, bytes) == bytes.size();
+  } catch (const std::system_error&) {
+    return false;
+  }
+}
+
+void OutputFile::guard(const std::function<void()>& work) const {
+  try {
+    work();
+  } catch (const std::system_error& failure) {
+    throw file_.failedWrite(failure.code());
   }
 }
 

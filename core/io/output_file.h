@@ -1,7 +1,8 @@
 #pragma once
 
-#include <fstream>
+#include <functional>
 
+#include "core/base/platform_file.h"
 #include "core/image/stack.h"
 #include "core/io/pending_file.h"
 
@@ -33,11 +34,12 @@ class OutputFile {
   Error error(std::string_view cause) const { return file_.writeError(cause); }
 
  private:
-  void checkStream() const;
+  bool fills(std::int64_t offset, std::span<std::byte> bytes) const;
+  void guard(const std::function<void()>& work) const;
 
   std::filesystem::path path_;
   PendingFile file_;
-  std::fstream stream_;
+  SystemFile open_;
 };
 
 }  // namespace limpid

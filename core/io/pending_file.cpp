@@ -7,6 +7,7 @@
 #include <random>
 #include <utility>
 
+#include "core/base/paths.h"
 #include "core/base/text.h"
 
 namespace limpid {
@@ -20,12 +21,28 @@ Error cannotWrite(const fs::path& path, std::string_view cause) {
 }
 
 fs::path withLinksFollowed(const fs::path& path) {
-  std::error_code error;
-  fs::path target = fs::weakly_canonical(fs::current_path() / path, error);
-  if (error) {
+  const fs::path whole = fs::current_path() / path;
+  if (std::error_code error; !fs::status_known(fs::status(whole, error))) {
     throw cannotWrite(path, error.message() + '.');
   }
-  return target;
+  return whole.has_filename() ? truePath(whole) : truePath(whole) / "";
+}
+
+/// Windows does not rename over a file that is being read, but may let that file be moved away.
+std::error_code replaceInTwoSteps(const fs::path& from, const fs::path& target) {
+  const fs::path aside = temporaryNameIn(target.parent_path());
+  std::error_code error;
+  fs::rename(target, aside, error);
+  if (error) {
+    return error;
+  }
+  fs::rename(from, target, error);
+  if (std::error_code ignored; error) {
+    fs::rename(aside, target, ignored);
+  } else {
+    fs::remove(aside, ignored);
+  }
+  return error;
 }
 
 }  // namespace
@@ -63,8 +80,8 @@ void PendingFile::commit() {
   }
   checkTarget();
   fs::rename(temporary_, target_, error);
-  if (error) {
-    throw writeError(error.message() + '.');
+  if (error && replaceInTwoSteps(temporary_, target_)) {
+    throw writeError(error.message() + ". If another program has it open, close it there.");
   }
 }
 
@@ -78,9 +95,8 @@ void PendingFile::commit(std::span<const std::byte> bytes) {
   commit();
 }
 
-Error PendingFile::failedWrite() const {
-  return writeError(std::generic_category().message(errno) +
-                    ". Make room on the disk, or choose another.");
+Error PendingFile::failedWrite(std::error_code cause) const {
+  return writeError(cause.message() + ". Make room on the disk, or choose another.");
 }
 
 Error PendingFile::writeError(std::string_view cause) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cerrno>
 #include <cstdint>
 #include <filesystem>
 #include <span>
@@ -34,8 +35,8 @@ class PendingFile {
   /// An error that names the file as the user knows it.
   Error writeError(std::string_view cause) const;
 
-  /// The same for a write that has just failed, with the cause that errno gives.
-  Error failedWrite() const;
+  /// The same for a write that has just failed, by default with the cause that errno gives.
+  Error failedWrite(std::error_code cause = {errno, std::generic_category()}) const;
 
  private:
   void checkTarget() const;

@@ -7,23 +7,26 @@
 namespace limpid {
 namespace {
 
-InputFile& fileOf(thandle_t handle) {
-  return *static_cast<InputFile*>(handle);
+TiffHandle::Cursor& cursorOf(thandle_t handle) {
+  return *static_cast<TiffHandle::Cursor*>(handle);
 }
 
 tmsize_t readBytes(thandle_t handle, void* bytes, tmsize_t count) {
+  auto& [file, position] = cursorOf(handle);
   try {
-    return fileOf(handle).stream().sgetn(static_cast<char*>(bytes), count);
-  } catch (const std::ios::failure&) {
+    const std::size_t done =
+        file->system().read(position, std::span(static_cast<std::byte*>(bytes), count));
+    position += done;
+    return static_cast<tmsize_t>(done);
+  } catch (const std::system_error&) {
     return -1;  // An exception must not pass through C.
   }
 }
 
 toff_t seek(thandle_t handle, toff_t offset, int whence) {
-  const auto origin = whence == SEEK_SET   ? std::ios::beg
-                      : whence == SEEK_CUR ? std::ios::cur
-                                           : std::ios::end;
-  return fileOf(handle).stream().pubseekoff(static_cast<std::streamoff>(offset), origin);
+  auto& [file, position] = cursorOf(handle);
+  position = offset + (whence == SEEK_SET ? 0 : whence == SEEK_CUR ? position : file->size());
+  return position;
 }
 
 int keepFirstError(TIFF*, void* firstError, const char*, const char* format, va_list arguments) {
@@ -44,17 +47,16 @@ int keepDataWarning(TIFF* tiff, void* firstError, const char* module, const char
 
 }  // namespace
 
-TiffHandle::TiffHandle(InputFile& file) {
+TiffHandle::TiffHandle(InputFile& file) : cursor_{&file} {
   const std::unique_ptr<TIFFOpenOptions, void (*)(TIFFOpenOptions*)> options(TIFFOpenOptionsAlloc(),
                                                                              TIFFOpenOptionsFree);
   TIFFOpenOptionsSetErrorHandlerExtR(options.get(), keepFirstError, &firstError_);
   TIFFOpenOptionsSetWarningHandlerExtR(options.get(), keepDataWarning, &firstError_);
-  file.stream().pubseekpos(0);
   // The mode: read the header only, map nothing, and leave strips as the file has them.
   tiff_.reset(TIFFClientOpenExt(
-      "TIFF", "rhmc", &file, readBytes, [](thandle_t, void*, tmsize_t) -> tmsize_t { return -1; },
-      seek, [](thandle_t) { return 0; },
-      [](thandle_t handle) -> toff_t { return fileOf(handle).size(); }, nullptr, nullptr,
+      "TIFF", "rhmc", &cursor_, readBytes,
+      [](thandle_t, void*, tmsize_t) -> tmsize_t { return -1; }, seek, [](thandle_t) { return 0; },
+      [](thandle_t handle) -> toff_t { return cursorOf(handle).file->size(); }, nullptr, nullptr,
       options.get()));
   if (!tiff_) {
     fail();

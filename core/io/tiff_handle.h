@@ -13,6 +13,11 @@ namespace limpid {
 /// libtiff on one file, for one thread. Its errors become BadFile and its warnings are dropped.
 class TiffHandle {
  public:
+  struct Cursor {
+    const InputFile* file;
+    std::uint64_t position = 0;
+  };
+
   explicit TiffHandle(InputFile& file);
   TiffHandle(const TiffHandle&) = delete;
   TiffHandle& operator=(const TiffHandle&) = delete;
@@ -39,6 +44,7 @@ class TiffHandle {
  private:
   [[noreturn]] void fail() const;
 
+  Cursor cursor_;
   std::string firstError_;
   std::uint64_t selected_ = 0;
   std::unique_ptr<TIFF, void (*)(TIFF*)> tiff_{nullptr, TIFFClose};

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/base/paths.h"
 #include "core/base/text.h"
 #include "core/io/file_names.h"
 #include "core/io/member_files.h"
@@ -100,9 +101,8 @@ ZarrStores findZarrStores(const fs::path& path, const Reading& reading) {
   if (isPattern(path)) {
     return storesMatching(fs::absolute(path).parent_path(), pathToText(path.filename()));
   }
-  const fs::path folder = fs::canonical(
-      isZarrMetadata(path) && fs::exists(path, unknown) ? fs::absolute(path).parent_path() : path,
-      unknown);
+  const fs::path folder = truePath(
+      isZarrMetadata(path) && fs::exists(path, unknown) ? fs::absolute(path).parent_path() : path);
   if (!fs::is_directory(folder, unknown)) {
     return {};
   }

@@ -4,11 +4,18 @@
 #include <sys/stat.h>
 #endif
 
+#include "core/io/input_file.h"
 #include "tests/io/tiff_files.h"
 #include "tests/support/systems.h"
 
 using namespace limpid;
 using namespace limpid::test;
+
+#ifdef _WIN32
+constexpr int kLongName = 100;  // A whole path has 260 letters there.
+#else
+constexpr int kLongName = 240;
+#endif
 
 class PendingFileTest : public QObject {
   Q_OBJECT
@@ -17,7 +24,7 @@ class PendingFileTest : public QObject {
   void takesItsNameOnlyWhenCommitted() {
     for (const IfExists ifExists : {IfExists::Refuse, IfExists::Replace}) {
       const ScratchFolder folder;
-      const auto path = folder / (std::string(240, 'n') + " 細胞.json");
+      const auto path = folder / (std::string(kLongName, 'n') + " 細胞.json");
       PendingFile file(path, ifExists);
       writeBytes(file.temporaryPath(), "new");
       QVERIFY(!std::filesystem::exists(path));
@@ -45,6 +52,18 @@ class PendingFileTest : public QObject {
     writeBytes(folder / "a", "another program's");
     VERIFY_CONTAINS(errorOf([&] { file.commit(); }), "already exists");
     QCOMPARE(readBytes(folder / "a"), "another program's");
+  }
+
+  void aFileThatIsBeingReadIsReplaced() {
+    const ScratchFolder folder;
+    writeBytes(folder / "a", "old");
+    {
+      InputFile reader(folder / "a");
+      writeWholeFile(folder / "a", std::as_bytes(std::span("new", 3)));
+      QCOMPARE(readBytes(folder / "a"), "new");
+      QCOMPARE(reader.start(3), "old");
+    }
+    QCOMPARE(folder.fileCount(), 1);
   }
 
   void replacingFollowsALink() {

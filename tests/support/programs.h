@@ -22,8 +22,9 @@ inline QString programsFolder() {
 
 inline Outcome outcomeOf(QProcess& process) {
   const bool ended = process.waitForFinished(-1) && process.exitStatus() == QProcess::NormalExit;
-  return {ended ? process.exitCode() : -1, process.readAllStandardOutput().toStdString(),
-          process.readAllStandardError().toStdString()};
+  const auto text = [](QByteArray printed) { return printed.replace("\r\n", "\n").toStdString(); };
+  return {ended ? process.exitCode() : -1, text(process.readAllStandardOutput()),
+          text(process.readAllStandardError())};
 }
 
 /// Starts `line`, whose first word is a program of build/bin, in `folder`.
@@ -47,6 +48,7 @@ inline void startScript(const std::filesystem::path& folder, const std::string& 
   auto environment = QProcessEnvironment::systemEnvironment();
   environment.insert("PATH", programsFolder() + QDir::listSeparator() + environment.value("PATH"));
   environment.insert("CUDA_VISIBLE_DEVICES", "-1");
+  environment.insert("QT_COMMAND_LINE_PARSER_NO_GUI_MESSAGE_BOXES", "1");
   shell.setProcessEnvironment(environment);
   shell.setWorkingDirectory(QString::fromStdString(pathToText(folder)));
 #ifdef Q_OS_WIN
@@ -68,7 +70,8 @@ inline std::string filesUnder(const std::filesystem::path& folder) {
   QStringList names;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
     if (entry.is_regular_file()) {
-      names << QString::fromStdString(entry.path().lexically_relative(folder).generic_string());
+      names << QString::fromStdU16String(
+          entry.path().lexically_relative(folder).generic_u16string());
     }
   }
   names.sort();

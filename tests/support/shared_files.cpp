@@ -1,12 +1,11 @@
 #include "tests/support/shared_files.h"
 
-#include <cstdlib>
+#include <QString>
 
 namespace limpid::test {
 
 std::filesystem::path sharedFolder() {
-  const char* chosen = std::getenv("LIMPID_SHARED");
-  return chosen != nullptr ? chosen : LIMPID_SHARED_FOLDER;
+  return qEnvironmentVariable("LIMPID_SHARED", LIMPID_SHARED_FOLDER).toStdU16String();
 }
 
 }  // namespace limpid::test
