@@ -104,12 +104,15 @@ class CudaBackend : public Backend {
 int countDevices() {
   constexpr int kMajor = CUDART_VERSION / 1000;
   int driver = 0;
-  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) {
-    throw Error("No NVIDIA driver is installed.");
-  }
   int count = 0;
+  const bool answers = cudaDriverGetVersion(&driver) == cudaSuccess && driver > 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
-  if (status == cudaErrorInsufficientDriver) {
+  if (!answers) {
+    // On Windows, that is all that CUDA 13 learns of an old driver.
+    throw Error(status == cudaErrorNotSupported ? "The NVIDIA driver is too old."
+                                                : "No NVIDIA driver is installed.");
+  }
+  if (status == cudaErrorInsufficientDriver || driver < kMajor * 1000) {
     throw Error(
         fmt::format("The NVIDIA driver is too old: it supports CUDA {}.{}, and Limpid needs {}.",
                     driver / 1000, driver % 1000 / 10, kMajor));
@@ -129,12 +132,11 @@ int countDevices() {
 extern "C" LIMPID_GPU_EXPORT void limpidFindGpus(
     std::vector<std::shared_ptr<const limpid::Backend>>& backends) {
   using namespace limpid::gpu;
-  constexpr int kTuring = 75;
   const int count = countDevices();
   for (int device = 0; device < count; ++device) {
     if (10 * attribute(cudaDevAttrComputeCapabilityMajor, device) +
             attribute(cudaDevAttrComputeCapabilityMinor, device) >=
-        kTuring) {
+        limpid::kOldestCapability) {
       backends.push_back(std::make_shared<CudaBackend>(device));
     }
   }

@@ -4,7 +4,9 @@
 
 #include "app/cli/batch_console.h"
 #include "app/cli/commands.h"
+#include "app/cli/console.h"
 #include "app/cli/options.h"
+#include "app/cli/output_file.h"
 #include "app/cli/slurm_options.h"
 #include "core/base/text.h"
 #include "core/batch/listing.h"
@@ -51,7 +53,8 @@ JobPlan planItem(const BatchItem& item, DeviceQueue& devices, PsfCache& psfs,
                  const std::stop_token& stop) {
   FileJob job = item.job;
   std::filesystem::path folder = std::filesystem::absolute(job.output).parent_path();
-  for (; !std::filesystem::exists(folder); folder = folder.parent_path()) {
+  for (; folder.has_relative_path() && !std::filesystem::exists(folder);
+       folder = folder.parent_path()) {
     job.output = folder.parent_path() / ("planned-" + pathToText(item.job.output.filename()));
   }
   job.psfs = psfs.psfsFor(job.recipe, item.stack.probe->info, stop);
@@ -59,10 +62,8 @@ JobPlan planItem(const BatchItem& item, DeviceQueue& devices, PsfCache& psfs,
 }
 
 BatchSummary printPlans(const Batch& batch, const Placement& placement, std::stop_token stop) {
-  const Listing listing = listBatch(batch, {stop, [](const Note& note) {
-                                              std::cout << (note.warning ? "Warning: " : "")
-                                                        << note.text << '\n';
-                                            }});
+  const Listing listing =
+      listBatch(batch, {stop, [](const Note& note) { std::cout << lineOf(note) << '\n'; }});
   DeviceQueue devices(placement);
   PsfCache psfs;
   BatchSummary summary;
@@ -77,7 +78,7 @@ BatchSummary printPlans(const Batch& batch, const Placement& placement, std::sto
         const JobPlan plan = planItem(item, devices, psfs, stop);
         printIndented(describePlan(plan));
         for (const Note& note : plan.notes) {
-          printIndented((note.warning ? "Warning: " : "") + note.text);
+          printIndented(lineOf(note));
         }
       }
     } catch (const Error& error) {
@@ -127,11 +128,9 @@ void addBatchFileOptions(CLI::App& command, BatchArguments& arguments) {
       ->check(CLI::IsMember({"tif", "ome.tif", "ome.zarr"}).description(""))
       ->type_name("tif|ome.tif|ome.zarr");
   command.add_flag("--overwrite", arguments.overwrite, "Replace results that are not up to date.");
-  command.add_flag("--compress", batch.writing.compress, std::string(parameters::kCompress.help));
-  command.add_flag("--uint16", batch.writing.uint16, std::string(parameters::kUInt16.help));
+  addWritingOptions(command, batch.writing, arguments.quiet);
   command.add_flag("--dry-run", arguments.dryRun,
                    "Print what matched, how it is grouped and the plans, and write nothing.");
-  command.add_flag("-q,--quiet", arguments.quiet, "Show only warnings and errors.");
 }
 
 CLI::Option* addWatchOptions(CLI::App& command, BatchArguments& arguments) {

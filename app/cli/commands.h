@@ -12,6 +12,7 @@ void addBatchCommand(CLI::App& app, std::stop_token stop);
 void addSlurmTaskCommand(CLI::App& app, std::stop_token stop);
 void addPsfCommands(CLI::App& app, std::stop_token stop);
 void addStepCommands(CLI::App& app, std::stop_token stop);
+void addCorrelateCommand(CLI::App& app, std::stop_token stop);
 void addFileCommands(CLI::App& app, std::stop_token stop);
 void addDeviceCommands(CLI::App& app, std::stop_token stop);
 

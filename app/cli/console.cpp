@@ -16,6 +16,10 @@ std::string formatDuration(std::chrono::duration<double> duration) {
 
 }  // namespace
 
+std::string lineOf(const Note& note) {
+  return (note.warning ? "Warning: " : "") + note.text;
+}
+
 Console::Console(bool quiet) : quiet_(quiet), terminal_(standardErrorIsTerminal()) {}
 
 Console::~Console() {
@@ -31,7 +35,7 @@ Observer Console::observer(std::stop_token stop) {
 void Console::note(const Note& note) {
   if (note.warning || !quiet_) {
     eraseBar();
-    std::cerr << (note.warning ? "Warning: " : "") << note.text << '\n';
+    std::cerr << lineOf(note) << '\n';
   }
 }
 

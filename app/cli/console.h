@@ -7,6 +7,8 @@
 
 namespace limpid::cli {
 
+std::string lineOf(const Note& note);
+
 /// Notes and progress on standard error: a bar on a terminal, and a line for each tenth in a log.
 class Console {
  public:

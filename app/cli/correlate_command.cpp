@@ -1,11 +1,10 @@
-#include "app/cli/correlate_command.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <iostream>
 #include <nlohmann/json.hpp>
 
+#include "app/cli/commands.h"
 #include "app/cli/console.h"
 #include "app/cli/options.h"
 #include "core/base/text.h"

@@ -102,7 +102,7 @@ void addDeconvolveCommand(CLI::App& app, std::stop_token stop) {
   addRunOptions(command, arguments->job);
   addSlurmOptions(command, arguments->slurm)->excludes("--auto", "--report");
   command.footer(
-      "The result is float32, in the input's units less the background, and carries its recipe.\n\n"
+      "The result is in the input's units less the background, and carries its recipe.\n\n"
       "Examples:\n"
       "  limpid deconvolve cell.tif --psf psf.tif -o sharp.tif\n"
       "  limpid deconvolve dim.tif --psf psf.tif --iterations 40 --tv 0.005 -o sharp.tif\n"

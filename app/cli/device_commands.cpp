@@ -81,12 +81,21 @@ void printBenchAsText(const Backend& backend, Index3 grid, const BenchmarkResult
   }
 }
 
+/// Null for a GPU that another program holds.
+Json freeBytesOf(const Backend& backend) {
+  try {
+    return backend.freeBytes();
+  } catch (const Error&) {
+    return nullptr;
+  }
+}
+
 Json toJson(const Diagnosis& diagnosis) {
   const std::string& whyNoGpu = diagnosis.devices.whyNoGpu;
   Json list;
   for (const auto& backend : diagnosis.devices.backends) {
     list.push_back(
-        {{"id", backend->id()}, {"name", backend->name()}, {"free_bytes", backend->freeBytes()}});
+        {{"id", backend->id()}, {"name", backend->name()}, {"free_bytes", freeBytesOf(*backend)}});
   }
   Json json{{"devices", list},
             {"why_no_gpu", whyNoGpu.empty() ? Json() : Json(whyNoGpu)},

@@ -74,9 +74,7 @@ void convert(const ReadArguments& arguments, std::stop_token stop) {
     console.note(note);
   }
   FileArguments files = arguments.files;
-  // Its integers come back as they were, but the files of a folder each have their own scale.
-  const Contents& contents = contentsOf(*source);
-  files.writing.uint16 = files.writing.uint16 || (contents.scaled && contents.files.size() == 1);
+  files.writing.uint16 = files.writing.uint16 || contentsOf(*source).hasOneScale();
   copyStack(*source, *createOutput(files, source->info(), {}, stop), console.observer(stop));
   console.finish(files.output);
 }

@@ -5,7 +5,7 @@
 
 namespace limpid::cli {
 
-/// Turns Ctrl-C and termination into a request to stop, so that unfinished files are removed.
+/// Turns Ctrl-C and termination into a request to stop, so that work ends cleanly.
 class Interruption {
  public:
   Interruption();

@@ -2,6 +2,7 @@
 
 #include <iostream>
 
+#include "app/cli/console.h"
 #include "core/base/text.h"
 
 namespace limpid::cli {
@@ -28,7 +29,7 @@ void printPlan(const FileJob& job, DeviceQueue& devices, const Observer& observe
   const JobPlan plan = planFileJob(job, devices, observer);
   std::cout << "Device: " << plan.devices << ".\n" << describePlan(plan) << '\n';
   for (const Note& note : plan.notes) {
-    std::cout << (note.warning ? "Warning: " : "") << note.text << '\n';
+    std::cout << lineOf(note) << '\n';
   }
 }
 

@@ -22,8 +22,9 @@ int run(int argc, char** argv) {
   app.set_version_flag("--version", "limpid " LIMPID_VERSION);
   app.require_subcommand(0, 1);
   app.footer("\"limpid COMMAND --help\" explains a command. limpid-gui opens the window.");
-  for (const auto add : {addDeconvolveCommand, addBatchCommand, addPsfCommands, addStepCommands,
-                         addFileCommands, addDeviceCommands, addSlurmTaskCommand}) {
+  for (const auto add :
+       {addDeconvolveCommand, addBatchCommand, addPsfCommands, addStepCommands, addCorrelateCommand,
+        addFileCommands, addDeviceCommands, addSlurmTaskCommand}) {
     add(app, interruption.token());
   }
   listStandIns(app);
@@ -45,7 +46,7 @@ int run(int argc, char** argv) {
   } catch (const Cancelled&) {
     return fail(Failed, "Interrupted.");
   } catch (const std::bad_alloc&) {
-    return fail(Failed, "Out of memory. Close other programs, or work on a smaller region.");
+    return fail(Failed, kOutOfMemory);
   } catch (const std::exception& error) {
     return fail(Failed, error.what());
   }

@@ -61,10 +61,7 @@ void addRecipeFileOption(CLI::App& command, RecipeArguments& arguments) {
 }
 
 void addDeviceOptions(CLI::App& command, std::string& device) {
-  command
-      .add_option("--device", device,
-                  "Default: auto, which is every GPU or else the CPU. Several may be listed, as in "
-                  "cuda:0,cuda:2.")
+  command.add_option("--device", device, "Default: auto, which is the first GPU or else the CPU.")
       ->type_name("auto|cpu|cuda[:N]")
       ->group("Where");
   command.add_option_function<int>("--threads", limitThreads, "Default: one for each CPU core.")
@@ -75,6 +72,10 @@ void addDeviceOptions(CLI::App& command, std::string& device) {
 
 void addPlacementOptions(CLI::App& command, Placement& placement) {
   addDeviceOptions(command, placement.device);
+  command.get_option("--device")
+      ->description(
+          "Default: auto, which is every GPU or else the CPU. Several may be listed, as in "
+          "cuda:0,cuda:2.");
   command
       .add_option(
           "--memory", placement.memoryLimit,

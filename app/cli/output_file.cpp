@@ -20,11 +20,15 @@ void addOutputOptions(CLI::App& command, FileArguments& arguments) {
       ->required()
       ->type_name("FILE");
   command.add_flag("--overwrite", arguments.overwrite, "Replace the output if it exists.");
-  for (const auto& [flag, value] : {std::pair{parameters::kCompress, &arguments.writing.compress},
-                                    {parameters::kUInt16, &arguments.writing.uint16}}) {
+  addWritingOptions(command, arguments.writing, arguments.quiet);
+}
+
+void addWritingOptions(CLI::App& command, Writing& writing, bool& quiet) {
+  for (const auto& [flag, value] : {std::pair{parameters::kCompress, &writing.compress},
+                                    {parameters::kUInt16, &writing.uint16}}) {
     command.add_flag(fmt::format("--{}", flag.name), *value, std::string(flag.help));
   }
-  command.add_flag("-q,--quiet", arguments.quiet, "Show only warnings and errors.");
+  command.add_flag("-q,--quiet", quiet, "Show only warnings and errors.");
 }
 
 std::unique_ptr<Sink> createOutput(const FileArguments& arguments, const StackInfo& info,

@@ -24,6 +24,7 @@ inline constexpr const char* kInputHelp =
 /// The input, and the options of addOutputOptions().
 void addFileOptions(CLI::App& command, FileArguments& arguments);
 void addOutputOptions(CLI::App& command, FileArguments& arguments);
+void addWritingOptions(CLI::App& command, Writing& writing, bool& quiet);
 
 /// Not even --overwrite replaces the input, or one of `otherInputs`: raw data cannot be remade.
 /// `stop` interrupts compressing and scaling.

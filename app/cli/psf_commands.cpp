@@ -13,7 +13,6 @@
 #include "core/job/psf_fields.h"
 #include "core/job/psf_parameters.h"
 #include "core/job/psf_sources.h"
-#include "core/psf/distil.h"
 #include "core/psf/figures.h"
 
 namespace limpid::cli {
@@ -74,27 +73,7 @@ void extract(const PsfArguments& arguments, const std::stop_token& stop) {
   Recipe recipe = arguments.recipe.recipe();
   recipe.psfs = {textToPath(arguments.files.input)};
   recipe.psfModel.fromBeads = true;
-  const std::unique_ptr<Source> source = openStack(recipe.psfs.front(), recipe.reading);
-  const StackInfo& info = source->info();
-  for (const Note& note : info.notes) {
-    console.note(note);
-  }
-  if (info.timePoints > 1) {
-    console.note({Note::Topic::Psf, "Only the first time point's beads are used.", true});
-  }
-  PreparedPsfs psfs;
-  for (std::int64_t channel = 0; channel < info.channels; ++channel) {
-    Volume field = readVolume(*source, {.channel = channel}, wholeBox(info.extent), stop);
-    field.setVoxelSize(voxelSizeFor(recipe, info.voxelSize));
-    try {
-      psfs.push_back(std::make_shared<PreparedPsf>(
-          distilPsf(field, {recipe.psfModel.beadDiameter, recipe.psfModel.size}, stop)));
-    } catch (const Error& error) {
-      throw Error(fmt::format("{}{}: {}", quotePath(recipe.psfs.front()),
-                              info.channels > 1 ? fmt::format(", channel {}", channel + 1) : "",
-                              error.what()));
-    }
-  }
+  const PreparedPsfs psfs = extractPsfs(recipe, console.observer(stop));
   saveAndReport(psfs, recipe, arguments, console, stop);
 }
 

@@ -1,8 +1,6 @@
 #include "app/cli/slurm_options.h"
 
-#include "app/cli/commands.h"
 #include "app/cli/console.h"
-#include "core/base/text.h"
 
 namespace limpid::cli {
 namespace {
@@ -54,19 +52,6 @@ void runOnSlurm(const FileJob& job, const Placement& placement, const SlurmArgum
   if (!runJobOnSlurm(job, placement, arguments.options, console.observer(stop))) {
     throwIfCancelled(stop);
   }
-}
-
-void addSlurmTaskCommand(CLI::App& app, std::stop_token stop) {
-  auto words = std::make_shared<std::array<std::string, 2>>();
-  CLI::App& command = *app.add_subcommand(kSlurmTaskCommand)->group("");
-  command.add_option("manifest", (*words)[0])->required();
-  command.add_option("stage", (*words)[1])
-      ->required()
-      ->check(CLI::IsMember({"plan", "array", "finish"}));
-  command.callback([=] {
-    Console console(false);
-    runSlurmStage(textToPath((*words)[0]), (*words)[1], console.observer(stop));
-  });
 }
 
 }  // namespace limpid::cli

@@ -5,7 +5,6 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/console.h"
-#include "app/cli/correlate_command.h"
 #include "app/cli/job_options.h"
 #include "core/base/errors.h"
 #include "core/base/text.h"
@@ -157,8 +156,9 @@ CLI::App& addCommand(CLI::App& app, const std::string& name, const char* summary
   addFieldOptions(command, arguments.recipe, fieldsWithKeys({"voxel-size", "region"}), "Stack");
   addFieldOptions(command, arguments.recipe, fileFields(), "Stack");
   addRunOptions(command, arguments);
-  command.footer("The result is float32, and carries its recipe.\n\nExample:\n  limpid " + name +
-                 ' ' + example);
+  command.footer(
+      "The result is float32 by default, and carries its recipe.\n\nExample:\n  limpid " + name +
+      ' ' + example);
   return command;
 }
 
@@ -212,7 +212,6 @@ void addStepCommands(CLI::App& app, std::stop_token stop) {
     addStepCommand(app, described, stop);
   }
   addApply(app, stop);
-  addCorrelateCommand(app, stop);
 }
 
 }  // namespace limpid::cli

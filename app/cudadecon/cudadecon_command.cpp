@@ -13,21 +13,21 @@
 namespace limpid::cli {
 namespace {
 
-using enum Flag::Role;
+using enum StandInFlag::Role;
 using compat::Settings;
 
 constexpr int kMost = 100'000;
 constexpr double kMostCounts = 1e9;
 
-Flag::Value length(float& micrometres) {
+StandInFlag::Value length(float& micrometres) {
   return number(micrometres, 0.001, 1000);
 }
 
-Flag::Value count(int& setting) {
+StandInFlag::Value count(int& setting) {
   return wholeNumber(setting, 0, kMost);
 }
 
-Flag::Value axes(Triple<bool>& chosen) {
+StandInFlag::Value axes(Triple<bool>& chosen) {
   return {3, "", [&](const GivenFlags& words) {
             for (const int axis : kAxes) {
               const std::string& word = words[axis].text;
@@ -38,7 +38,7 @@ Flag::Value axes(Triple<bool>& chosen) {
           }};
 }
 
-Flag::Value corners(std::optional<Box>& box) {
+StandInFlag::Value corners(std::optional<Box>& box) {
   return {6, "", [&](const GivenFlags& words) {
             box.emplace();
             for (std::size_t axis = 0; axis < kAxes.size(); ++axis) {
@@ -67,7 +67,7 @@ void printVersion() {
   std::cerr << "This is Limpid " LIMPID_VERSION ", standing in for that version of cudaDecon.\n";
 }
 
-std::vector<Flag> inputFlags(Settings& s) {
+std::vector<StandInFlag> inputFlags(Settings& s) {
   return {
       {"input-dir", 0, path(s.folder), "The folder of stacks.", Positional},
       {"filename-pattern", 0, text(s.pattern), "A regular expression for their names.", Positional},
@@ -83,7 +83,7 @@ std::vector<Flag> inputFlags(Settings& s) {
       {"bleachCorrection", 'p', onOff(s.correctsBleaching), "Match the first file's brightness."}};
 }
 
-std::vector<Flag> solverFlags(Settings& s) {
+std::vector<StandInFlag> solverFlags(Settings& s) {
   return {
       {"RL", 'i', count(s.iterations), "Iterations of Richardson-Lucy."},
       {"FlatStart", 0, onOff(s.startsFlat), "Start from the median, not from the data."},
@@ -101,7 +101,7 @@ std::vector<Flag> solverFlags(Settings& s) {
       {"BlendTileOverlap", 0, onOff(s.blendsTiles), "Fade from one strip to the next."}};
 }
 
-std::vector<Flag> geometryFlags(Settings& s) {
+std::vector<StandInFlag> geometryFlags(Settings& s) {
   return {
       {"deskew", 'D', number(s.deskewAngle, -179.9, 179.9),
        "Deskew a scan at this angle (degrees)."},
@@ -113,7 +113,7 @@ std::vector<Flag> geometryFlags(Settings& s) {
       {"crop", 'C', corners(s.crop), "Keep x1 x2 y1 y2 z1 z2, ends included."}};
 }
 
-std::vector<Flag> outputFlags(Settings& s) {
+std::vector<StandInFlag> outputFlags(Settings& s) {
   return {
       {"saveDeskewedRaw", 'S', onOff(s.savesDeskewed), "Write the deskewed input too."},
       {"MIP", 'M', axes(s.projections), "Project the result along x, y, z, such as 0 0 1."},
@@ -130,7 +130,7 @@ std::vector<Flag> outputFlags(Settings& s) {
 
 void cudaDeconCommand(std::span<const std::string> arguments, std::stop_token stop) {
   Settings settings;
-  std::vector<Flag> flags;
+  std::vector<StandInFlag> flags;
   for (const auto group : {inputFlags, solverFlags, geometryFlags, outputFlags}) {
     std::ranges::move(group(settings), std::back_inserter(flags));
   }

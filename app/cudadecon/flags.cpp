@@ -14,13 +14,13 @@
 namespace limpid::cli {
 namespace {
 
-using Role = Flag::Role;
+using Role = StandInFlag::Role;
 
 /// LLSpy passes only the flags that it finds here: each after a space, with its long form on the
 /// same line. No other word of the help may start with a dash.
-void printHelp(std::string_view usage, const std::vector<Flag>& flags) {
+void printHelp(std::string_view usage, const std::vector<StandInFlag>& flags) {
   std::cout << usage << "\n\n";
-  for (const Flag& flag : flags) {
+  for (const StandInFlag& flag : flags) {
     std::string form =
         flag.letter == 0 ? "--" + flag.name : fmt::format("-{} [ --{} ]", flag.letter, flag.name);
     form += flag.value.words > 0 ? " arg" : "";
@@ -29,14 +29,14 @@ void printHelp(std::string_view usage, const std::vector<Flag>& flags) {
   }
 }
 
-std::string unabbreviated(const std::string& word, const std::vector<Flag>& flags) {
+std::string unabbreviated(const std::string& word, const std::vector<StandInFlag>& flags) {
   if (!word.starts_with("--")) {
     return word;
   }
   const std::size_t end = std::min(word.find('='), word.size());
   const std::string start = word.substr(2, end - 2);
   std::vector<std::string> names;
-  for (const Flag& flag : flags) {
+  for (const StandInFlag& flag : flags) {
     if (flag.name == start || start.empty()) {
       return word;
     }
@@ -52,7 +52,7 @@ std::string unabbreviated(const std::string& word, const std::vector<Flag>& flag
   return names.front() + word.substr(end);
 }
 
-CLI::Option* declare(CLI::App& parser, const Flag& flag) {
+CLI::Option* declare(CLI::App& parser, const StandInFlag& flag) {
   const std::string names =
       (flag.letter == 0 ? "" : fmt::format("-{},", flag.letter)) + "--" + flag.name;
   return flag.value.words == 0
@@ -61,12 +61,12 @@ CLI::Option* declare(CLI::App& parser, const Flag& flag) {
 }
 
 /// The words of each flag, with one for a switch that is given.
-std::vector<std::vector<std::string>> sortWords(const std::vector<Flag>& flags,
+std::vector<std::vector<std::string>> sortWords(const std::vector<StandInFlag>& flags,
                                                 std::span<const std::string> arguments) {
   CLI::App parser;
   parser.set_help_flag();
   std::vector<std::vector<const CLI::Option*>> options;
-  for (const Flag& flag : flags) {
+  for (const StandInFlag& flag : flags) {
     options.push_back({declare(parser, flag)});
     if (flag.role == Role::Positional) {
       options.back().push_back(parser.add_option(flag.name + "-alone"));
@@ -89,7 +89,7 @@ std::vector<std::vector<std::string>> sortWords(const std::vector<Flag>& flags,
   return words;
 }
 
-void takeWords(const Flag& flag, const std::vector<std::string>& words) {
+void takeWords(const StandInFlag& flag, const std::vector<std::string>& words) {
   if (flag.role == Role::Positional && words.empty()) {
     throw UsageError(fmt::format("The {} is missing. --help lists the arguments.", flag.name));
   }
@@ -114,29 +114,29 @@ double within(double value, const GivenFlag& word, double least, double most) {
 
 }  // namespace
 
-Flag::Value action(std::function<void()> act) {
+StandInFlag::Value action(std::function<void()> act) {
   return {.take = [act = std::move(act)](const GivenFlags&) { act(); }};
 }
 
-Flag::Value onOff(bool& setting) {
+StandInFlag::Value onOff(bool& setting) {
   return action([&] { setting = true; });
 }
 
-Flag::Value text(std::string& setting) {
+StandInFlag::Value text(std::string& setting) {
   return {1, setting, [&](const GivenFlags& words) { setting = words[0].text; }};
 }
 
-Flag::Value path(std::filesystem::path& setting) {
+StandInFlag::Value path(std::filesystem::path& setting) {
   return {1, "", [&](const GivenFlags& words) { setting = textToPath(words[0].text); }};
 }
 
-Flag::Value number(float& setting, double least, double most) {
+StandInFlag::Value number(float& setting, double least, double most) {
   return {1, fmt::format("{}", setting), [=, &setting](const GivenFlags& words) {
             setting = numberWithin(words[0], least, most);
           }};
 }
 
-Flag::Value wholeNumber(int& setting, int least, int most) {
+StandInFlag::Value wholeNumber(int& setting, int least, int most) {
   return {1, std::to_string(setting), [=, &setting](const GivenFlags& words) {
             setting = wholeNumberWithin(words[0], least, most);
           }};
@@ -150,7 +150,7 @@ int wholeNumberWithin(const GivenFlag& word, int least, int most) {
   return within(parseWholeNumber(word), word, least, most);
 }
 
-bool parseFlags(std::string_view usage, std::vector<Flag> flags,
+bool parseFlags(std::string_view usage, std::vector<StandInFlag> flags,
                 std::span<const std::string> arguments) {
   flags.push_back(
       {"help", 'h', action([&] { printHelp(usage, flags); }), "Print this.", Role::Question});

@@ -12,7 +12,7 @@
 
 namespace limpid::cli {
 
-struct Flag {
+struct StandInFlag {
   /// What follows a flag, and what is done with it.
   struct Value {
     int words = 0;
@@ -34,12 +34,12 @@ struct Flag {
   Role role = Role::Option;
 };
 
-Flag::Value action(std::function<void()> act);
-Flag::Value onOff(bool& setting);
-Flag::Value text(std::string& setting);
-Flag::Value path(std::filesystem::path& setting);
-Flag::Value number(float& setting, double least, double most);
-Flag::Value wholeNumber(int& setting, int least, int most);
+StandInFlag::Value action(std::function<void()> act);
+StandInFlag::Value onOff(bool& setting);
+StandInFlag::Value text(std::string& setting);
+StandInFlag::Value path(std::filesystem::path& setting);
+StandInFlag::Value number(float& setting, double least, double most);
+StandInFlag::Value wholeNumber(int& setting, int least, int most);
 
 /// Throws UsageError, naming the flag, unless the number lies within the limits.
 double numberWithin(const GivenFlag& word, double least, double most);
@@ -47,7 +47,7 @@ int wholeNumberWithin(const GivenFlag& word, int least, int most);
 
 /// Applies `arguments`, in which long flags may be abbreviated. Returns false if they only asked a
 /// question, such as --help, which is added to `flags`. Throws UsageError.
-bool parseFlags(std::string_view usage, std::vector<Flag> flags,
+bool parseFlags(std::string_view usage, std::vector<StandInFlag> flags,
                 std::span<const std::string> arguments);
 
 }  // namespace limpid::cli

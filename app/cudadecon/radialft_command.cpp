@@ -7,14 +7,14 @@
 namespace limpid::cli {
 
 void radialftCommand(std::span<const std::string> arguments, std::stop_token stop) {
-  using enum Flag::Role;
+  using enum StandInFlag::Role;
   std::filesystem::path psf;
   std::filesystem::path otf;
   compat::OtfSettings settings;
-  const Flag::Value background{1, "", [&](const GivenFlags& words) {
-                                 settings.background = numberWithin(words[0], -1e9, 1e9);
-                               }};
-  std::vector<Flag> flags{
+  const StandInFlag::Value background{1, "", [&](const GivenFlags& words) {
+                                        settings.background = numberWithin(words[0], -1e9, 1e9);
+                                      }};
+  std::vector<StandInFlag> flags{
       {"input-file", 0, path(psf), "The image of one bead.", Positional},
       {"output-file", 0, path(otf), "The OTF to write.", Positional},
       {"fixorigin", 0, wholeNumber(settings.fitLength, 0, 100'000),

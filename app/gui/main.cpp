@@ -55,8 +55,8 @@ OpenRequest requestFrom(const QCommandLineParser& parser) {
   return request;
 }
 
-/// Before there is a window, so that --help and mistakes need no display.
-bool parseArguments(int argc, char** argv, QCommandLineParser& parser) {
+/// Before there is a window, so that --help and mistakes need no display. Throws UsageError.
+void parseArguments(int argc, char** argv, QCommandLineParser& parser) {
   const QCoreApplication application(argc, argv);
   parser.setApplicationDescription("Deconvolves 3D fluorescence microscope stacks.");
   const QCommandLineOption help({"h", "help"}, "Show this help.");
@@ -66,9 +66,9 @@ bool parseArguments(int argc, char** argv, QCommandLineParser& parser) {
   parser.addPositionalArgument("stack", "The stack to open: a file or a folder.", "[stack]");
   const bool parsed = parser.parse(QCoreApplication::arguments());
   if (!parsed || parser.positionalArguments().size() > (parser.isSet(kSample) ? 0 : 1)) {
-    std::cerr << (parsed ? "Give one stack, or --sample." : parser.errorText().toStdString())
-              << " See limpid-gui --help.\n";
-    return false;
+    throw limpid::UsageError(
+        (parsed ? "Give one stack, or --sample." : parser.errorText().toStdString()) +
+        " See limpid-gui --help.");
   }
   if (parser.isSet(help)) {
     parser.showHelp();
@@ -76,7 +76,21 @@ bool parseArguments(int argc, char** argv, QCommandLineParser& parser) {
   if (parser.isSet(version)) {
     parser.showVersion();
   }
-  return true;
+}
+
+/// On Windows a window's program has no console.
+void reportWrongUsage(int argc, char** argv, const char* message) {
+  std::cerr << message << '\n';
+  if (QSysInfo::productType() == "windows" &&
+      !qEnvironmentVariableIsSet("QT_COMMAND_LINE_PARSER_NO_GUI_MESSAGE_BOXES")) {
+    const QApplication application(argc, argv);
+    QMessageBox::critical(nullptr, "Limpid", message);
+  }
+}
+
+bool hasOpenGl() {
+  QOpenGLContext context;
+  return context.create() && context.format().version() >= std::pair(3, 2);
 }
 
 }  // namespace
@@ -85,19 +99,17 @@ int main(int argc, char** argv) {
   QCoreApplication::setApplicationName("Limpid");
   QCoreApplication::setApplicationVersion(LIMPID_VERSION);
   QCommandLineParser parser;
-  if (!parseArguments(argc, argv, parser)) {
-    return kWrongUsage;
-  }
   OpenRequest request;
   try {
+    parseArguments(argc, argv, parser);
     request = requestFrom(parser);
   } catch (const limpid::UsageError& error) {
-    std::cerr << error.what() << '\n';
+    reportWrongUsage(argc, argv, error.what());
     return kWrongUsage;
   }
   requestOpenGl();
   const QApplication application(argc, argv);
-  if (!QOpenGLContext().create()) {
+  if (!hasOpenGl()) {
     QMessageBox::critical(nullptr, "Limpid",
                           "Limpid's window needs OpenGL 3.2. Install a graphics driver or Mesa, or "
                           "use the limpid command.");

@@ -22,6 +22,10 @@ class OutOfMemory : public Error {
   using Error::Error;
 };
 
+/// What to say of std::bad_alloc.
+inline constexpr const char* kOutOfMemory =
+    "Out of memory. Close other programs, or set a lower memory limit.";
+
 /// The user asked to stop. Not an Error: nothing went wrong.
 class Cancelled : public std::exception {
  public:

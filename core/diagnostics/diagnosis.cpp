@@ -9,12 +9,12 @@
 #include "core/base/platform_system.h"
 #include "core/base/text.h"
 #include "core/diagnostics/driver.h"
+#include "core/solve/gpu_module.h"
 
 namespace limpid {
 namespace {
 
 constexpr int kOldestCuda = 13000;
-constexpr int kOldestCapability = 75;
 constexpr const char* kVisibleDevices = "CUDA_VISIBLE_DEVICES";
 
 #ifdef _WIN32

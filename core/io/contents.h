@@ -23,6 +23,9 @@ struct Contents {
   std::string storedType;
   bool scaled = false;
 
+  /// Whether a copy as scaled integers loses nothing. A folder's files each have their own scale.
+  bool hasOneScale() const { return scaled && files.size() == 1; }
+
   std::vector<std::filesystem::path> files;  ///< Of every series. For Zarr, the store's folder.
   std::filesystem::path array;               ///< For Zarr, the folder of the chunks that are read.
 };

@@ -156,6 +156,30 @@ PreparedPsfs readPsfs(const Recipe& recipe, const StackInfo& stack, const std::s
   return psfs;
 }
 
+PreparedPsfs extractPsfs(const Recipe& recipe, const Observer& observer) {
+  const std::filesystem::path& path = recipe.psfs.front();
+  const std::unique_ptr<Source> source = openStack(path, recipe.reading);
+  const StackInfo& info = source->info();
+  std::ranges::for_each(info.notes, observer.note);
+  if (info.timePoints > 1) {
+    observer.note({Note::Topic::Psf, "Only the first time point's beads are used.", true});
+  }
+  PreparedPsfs psfs;
+  for (std::int64_t channel = 0; channel < info.channels; ++channel) {
+    Volume field = readVolume(*source, {.channel = channel}, wholeBox(info.extent), observer.stop);
+    field.setVoxelSize(voxelSizeFor(recipe, info.voxelSize));
+    try {
+      psfs.push_back(std::make_shared<PreparedPsf>(
+          distilPsf(field, {recipe.psfModel.beadDiameter, recipe.psfModel.size}, observer.stop)));
+    } catch (const Error& error) {
+      throw Error(fmt::format("{}{}: {}", quotePath(path),
+                              info.channels > 1 ? fmt::format(", channel {}", channel + 1) : "",
+                              error.what()));
+    }
+  }
+  return psfs;
+}
+
 PreparedPsfs generatePsfs(const Recipe& recipe, const StackInfo& stack,
                           const std::stop_token& stop) {
   requireOptics(recipe, stack);

@@ -9,6 +9,9 @@ namespace limpid {
 /// From the recipe's PSF files: finished PSFs, OTFs or fields of beads.
 PreparedPsfs readPsfs(const Recipe& recipe, const StackInfo& stack, const std::stop_token& stop);
 
+/// From the recipe's one field of beads, for each of its channels, and fitted to no stack.
+PreparedPsfs extractPsfs(const Recipe& recipe, const Observer& observer);
+
 /// From the optics that findOptics() gives. Throws UsageError, naming the flags that are missing.
 PreparedPsfs generatePsfs(const Recipe& recipe, const StackInfo& stack,
                           const std::stop_token& stop);
