@@ -123,10 +123,11 @@ class BrowsingTest : public QObject {
     const auto* pane = static_cast<SlicePane*>(driver.find<QWidget>("XY"));
     QVERIFY(waitUntil([&] { return pane->marks().name.contains("1:"); }));
 
-    session.recipe.replace({.psfs = {folder_ / "psf.tif"}, .psfAsIs = true, .iterations = 2});
+    session.recipe.replace({.psfs = {folder_ / "psf.tif"}, .psfAsIs = true, .iterations = 30});
     session.box.setBox({{4140, 4140, 520}, {32, 32, 16}});
     QVERIFY(driver.waitForPreview());
-    QVERIFY(std::abs(shownVoxels(session)[{16, 16, 8}] - 100) < 1);
+    const float middle = shownVoxels(session)[{16, 16, 8}];
+    QCOMPARE_LT(std::abs(middle - 100), 1);
     VERIFY_CONTAINS(notesOn(session, Note::Topic::Background).back().text, "from a sample");
     QVERIFY(bytesOf(session.raw.picture()) < 256 << 20);
     QCOMPARE(driver.bannerText(), "");

@@ -1,4 +1,5 @@
 #include <QCheckBox>
+#include <QClipboard>
 #include <QComboBox>
 #include <QFileDialog>
 #include <QLabel>
@@ -140,6 +141,9 @@ class FilesTest : public QObject {
     QVERIFY(driver_->chooseFile(folder_ / "copy.tif"));
     QTRY_VERIFY(std::filesystem::exists(folder_ / "copy.tif"));
     QCOMPARE(contentsOf(*openStack(folder_ / "copy.tif")).storedType, "float32");
+    driver_->settle();
+    driver_->trigger("copy-command");
+    QVERIFY(QGuiApplication::clipboard()->text().endsWith(" --uint16"));
   }
 
   void aResultInAStoreStaysTrueWhenItsStoreIsChosen() {

@@ -58,10 +58,17 @@ struct GatedSource : Source {
   mutable std::counting_semaphore<> gate{0};
 };
 
+PreviewCosts costsAt(double secondsPerVoxel, Index3 frame, Index3 psf) {
+  return {.backend = std::make_shared<PacedBackend>(secondsPerVoxel),
+          .frameExtent = frame,
+          .psfExtent = psf,
+          .pipeline = fitPipeline(std::make_shared<MemoryStack>(Volume(frame)), {}, {}, {})};
+}
+
 PreviewJob jobAt(double secondsPerVoxel) {
   const auto voxels = std::make_shared<Volume>(beads({48, 48, 24}, confocalPsf(), 3));
   const auto psf = std::make_shared<PreparedPsf>(normalisePsf(confocalPsf()));
-  return {{std::make_shared<PacedBackend>(secondsPerVoxel), voxels->extent(), psf->kernel.extent()},
+  return {costsAt(secondsPerVoxel, voxels->extent(), psf->kernel.extent()),
           {Frame()},
           {{voxels, measureLevels(*voxels, {}), psf}},
           {.region = Box{{18, 18, 9}, {12, 12, 6}}}};
@@ -158,8 +165,7 @@ class ModelsTest : public QObject {
 
   void defaultBoxFollowsTheDevicesSpeed() {
     const auto extentAt = [](double secondsPerVoxel) {
-      return interactiveExtent(
-          {std::make_shared<PacedBackend>(secondsPerVoxel), {512, 512, 64}, {21, 21, 15}});
+      return interactiveExtent(costsAt(secondsPerVoxel, {512, 512, 64}, {21, 21, 15}));
     };
     QVERIFY((extentAt(1e-10) == Index3{512, 512, 64}));
     QVERIFY((extentAt(1e-3) == Index3{64, 64, 32}));

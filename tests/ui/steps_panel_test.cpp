@@ -2,6 +2,7 @@
 
 #include <QComboBox>
 #include <QLabel>
+#include <QLineEdit>
 #include <QPlainTextEdit>
 #include <QPushButton>
 #include <QTest>
@@ -103,6 +104,26 @@ class StepsPanelTest : public QObject {
 
     session().recipe.edit([](Recipe& r) { r.method = Method::Denoise; });
     QCOMPARE_LT(errorOfPreview(), 1e-5);
+  }
+
+  void typedTextKeepsEveryLetterAndReachesAShortcut() {
+    QVERIFY(openScan());
+    add("deskew");
+    auto* angle = user_->find<QLineEdit>("deskew-angle");
+    user_->window().activateWindow();
+    angle->setFocus();
+    QTRY_VERIFY(angle->hasFocus());
+    angle->selectAll();
+    QTest::keyClicks(angle, "r f");
+    QCOMPARE(angle->text(), "r f");
+
+    QVERIFY(user_->waitForPreview());
+    angle->selectAll();
+    QTest::keyClicks(angle, "25");
+    QTest::keyClick(angle, Qt::Key_Return, Qt::ControlModifier);
+    QVERIFY(recipe().after == Steps({step::Deskew{25}}));
+    QVERIFY(waitUntil([&] { return !session().result.busy(); }));
+    QVERIFY(!session().result.exists() || session().result.recipe().after == recipe().after);
   }
 
   void showsScoresAndPoorMatches() {

@@ -51,6 +51,7 @@ ResultModel::ResultModel() {
 
 void ResultModel::start(const Job& job, const std::shared_future<void>& deviceFree) {
   notesOfRunningJob_.clear();
+  runningMethod_ = job.recipe.method;
   begin(Activity::Solving, [this, job, deviceFree, writing = writing_](const Worker::Task& task) {
     deviceFree.wait();
     waitUntilFreed();

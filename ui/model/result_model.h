@@ -43,6 +43,7 @@ class ResultModel : public Model {
 
   Activity activity() const { return worker_.busy() ? activity_ : Activity::Idle; }
   bool busy() const { return worker_.busy(); }
+  Method runningMethod() const { return runningMethod_; }
   double progress() const { return progress_; }
   std::optional<double> secondsLeft() const;
 
@@ -73,6 +74,7 @@ class ResultModel : public Model {
   void begin(Activity activity, Worker::Work work);
 
   Activity activity_ = Activity::Idle;
+  Method runningMethod_ = Method::Deconvolve;
   double progress_ = 0;
   QElapsedTimer clock_;
   Writing writing_;

@@ -100,7 +100,15 @@ Scene referenceScene(const Session& session) {
 }
 
 Vector3 drawnVoxelSize(const Session& session) {
-  const VoxelSize size = session.shownStack().voxelSize;
+  return drawnVoxelSize(session.shownStack().voxelSize);
+}
+
+Vector3 drawnPsfVoxelSize(const Session& session) {
+  return drawnVoxelSize(
+      session.hasStack() ? session.steps.latest()->solverSource()->info().voxelSize : VoxelSize());
+}
+
+Vector3 drawnVoxelSize(const VoxelSize& size) {
   if (!size.x) {
     return {1, 1, 1};
   }

@@ -31,7 +31,11 @@ Scene mainScene(const Session& session);
 Scene referenceScene(const Session& session);
 
 /// The size of a voxel on screen: micrometres, with unknown sides taken from known ones, or else 1.
+Vector3 drawnVoxelSize(const VoxelSize& size);
 Vector3 drawnVoxelSize(const Session& session);
+
+/// A PSF has the solver's voxels, which a later step may change.
+Vector3 drawnPsfVoxelSize(const Session& session);
 
 /// "µm", or "px" if the voxel size is not known.
 QString lengthUnit(const Session& session);

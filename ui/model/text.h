@@ -19,6 +19,11 @@ inline std::filesystem::path qtToPath(const QString& text) {
   return textToPath(text.toStdString());
 }
 
+/// "512 × 512", for "512 x 512".
+inline QString withTimesSigns(std::string_view text) {
+  return toQt(text).replace(" x ", QStringLiteral(u" × "));
+}
+
 /// With as many digits as people read.
 inline QString formatValue(double value) {
   const bool whole = std::abs(value) >= 1000 && std::abs(value) < 1e7;

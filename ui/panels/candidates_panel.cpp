@@ -25,9 +25,7 @@ QRadioButton* referenceButton(Session& session, std::optional<std::size_t> index
 QWidget* candidateRow(Session& session, std::size_t index) {
   const auto& candidates = session.comparison.candidates();
   const auto link = [&](const QString& text, const QString& tip, const std::function<void()>& run) {
-    auto* button = new QPushButton(text);
-    button->setToolTip(tip);
-    setStyleFlag(button, "link");
+    QPushButton* button = linkButton(text, {}, tip);
     QObject::connect(button, &QPushButton::clicked, button, [&candidates, index, run] {
       if (index < candidates.size()) {
         run();

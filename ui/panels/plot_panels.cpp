@@ -65,8 +65,10 @@ Chart profileChart(const Session& session) {
     const Candidate& candidate = session.comparison.candidates()[*pinned];
     add(candidate.name, colours().warning, candidate.picture);
   }
+  const bool subtracts = session.recipe.value().method == Method::Deconvolve;
   add(session.shown().outOfDate ? QObject::tr("Result, out of date")
-                                : QObject::tr("Result, less background"),
+      : subtracts               ? QObject::tr("Result, less background")
+                                : QObject::tr("Result"),
       colours().accent, session.shown().picture);
   return chart;
 }

@@ -10,10 +10,6 @@ namespace {
 
 constexpr int kPictureSide = 168;
 
-QString planeName(int normal) {
-  return std::array{"YZ", "XZ", "XY"}[normal];
-}
-
 QWidget* captioned(QWidget* picture, QLabel* caption) {
   auto* holder = new QWidget;
   auto* layout = new QVBoxLayout(holder);
@@ -31,7 +27,7 @@ QWidget* sliceView(const Session& session, int normal) {
     picture->clear();
     caption->setText(planeName(normal));
     if (psf != nullptr) {
-      const Vector3 voxel = drawnVoxelSize(session);
+      const Vector3 voxel = drawnPsfVoxelSize(session);
       const auto length = [&](int axis) { return psf->kernel.extent()[axis] * voxel[axis]; };
       picture->showSlice(psf->kernel, normal, voxel);
       caption->setText(QStringLiteral(u"%1 · %2 × %3 %4")

@@ -83,8 +83,8 @@ QWidget* summary(const Session& session) {
     side->clear();
     text->clear();
     if (psf != nullptr) {
-      top->showSlice(psf->kernel, 2, drawnVoxelSize(session));
-      side->showSlice(psf->kernel, 1, drawnVoxelSize(session));
+      top->showSlice(psf->kernel, 2, drawnPsfVoxelSize(session));
+      side->showSlice(psf->kernel, 1, drawnPsfVoxelSize(session));
       const PsfFigures figures = measureFigures(psf->kernel);
       const QString sampling = toQt(judgeSampling(figures));
       text->setText(withTimesSigns(formatWidths(figures)) + '\n' + sampling.section(':', 0, 0));

@@ -45,8 +45,4 @@ void PsfPicture::showSlice(const Volume& volume, int normal, Vector3 voxelSize) 
                       devicePixelRatio()));
 }
 
-QString withTimesSigns(const std::string& text) {
-  return toQt(text).replace(" x ", QStringLiteral(u" × "));
-}
-
 }  // namespace limpid::ui

@@ -37,7 +37,4 @@ QDialog* psfDetails(const Session& session, QWidget* parent);
 /// Where the beads lie in their field, and what became of each.
 QWidget* beadReview(const Session& session);
 
-/// "512 × 512", for "512 x 512".
-QString withTimesSigns(const std::string& text);
-
 }  // namespace limpid::ui

@@ -100,10 +100,8 @@ QWidget* pageOf(const Report& report) {
     addChannel(*page->layout(), report, channel);
   }
   QLabel* methods = wrappingLabel(toQt(methodsOf(report)));
-  auto* copy = new QPushButton(QObject::tr("Copy"));
-  copy->setObjectName("copy-methods");
-  copy->setToolTip(QObject::tr("Copies this paragraph, to paste into a paper."));
-  setStyleFlag(copy, "link");
+  QPushButton* copy = linkButton(QObject::tr("Copy"), "copy-methods",
+                                 QObject::tr("Copies this paragraph, to paste into a paper."));
   QObject::connect(copy, &QPushButton::clicked, copy,
                    [methods] { QGuiApplication::clipboard()->setText(methods->text()); });
   page->layout()->addWidget(row({plainLabel(QObject::tr("Methods"), "heading"), copy, nullptr}));

@@ -48,10 +48,8 @@ QComboBox* kindBox(Session& session, std::size_t index) {
 }
 
 QPushButton* removeButton(Session& session, std::size_t index) {
-  auto* remove = new QPushButton(QObject::tr("Remove"));
-  remove->setObjectName("remove-term");
-  remove->setToolTip(QObject::tr("Takes this term out of the recipe."));
-  setStyleFlag(remove, "link");
+  QPushButton* remove = linkButton(QObject::tr("Remove"), "remove-term",
+                                   QObject::tr("Takes this term out of the recipe."));
   QObject::connect(remove, &QPushButton::clicked, remove, [&session, index] {
     session.recipe.edit([&](Recipe& recipe) {
       if (auto& terms = recipe.solver.regularisers; index < terms.size()) {

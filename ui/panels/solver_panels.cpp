@@ -123,7 +123,7 @@ QWidget* previewPanel(Session& session) {
     auto* field = new NumberField(kSide, true);
     field->setObjectName(field->objectName() + '-' + QChar('x' + axis));
     QObject::connect(field, &NumberField::entered, field, [&session, axis](double side) {
-      Index3 extent = session.box.box().value_or(wholeBox(session.stack().extent)).extent;
+      Index3 extent = session.box.box().value_or(wholeBox(session.shownStack().extent)).extent;
       extent[axis] = static_cast<std::int64_t>(side);
       session.box.resize(extent);
     });

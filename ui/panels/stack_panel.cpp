@@ -44,7 +44,7 @@ QWidget* frameRow(Session& session, const QString& name, std::int64_t Frame::* i
   });
   QObject::connect(&session, &Model::changed, holder, [=, &session] {
     const QSignalBlocker quiet(slider);
-    slider->setMaximum(session.stack().*count - 1);
+    slider->setMaximum(session.shownStack().*count - 1);
     slider->setValue(session.position.frame().*index);
     label->setText(QString("%1 / %2").arg(slider->value() + 1).arg(slider->maximum() + 1));
     holder->setVisible(slider->maximum() > 0);
@@ -76,12 +76,13 @@ QWidget* stackPanel(Session& session, const Actions& actions) {
   observe(session, section, [=, &session] {
     const StackInfo& stack = session.stack();
     name->setText(wrappable(pathToQt(session.stackPath().filename())));
-    size->setText(toQt(formatExtent(stack.extent)).replace('x', u'×') + " · " +
+    size->setText(withTimesSigns(formatExtent(stack.extent)) + " · " +
                   toQt(sampleTypeName(stack.type)) + " · " +
                   toQt(formatBytes(stack.frameBytes() * stack.frameCount())));
-    channel->setText(toQt(describeChannel(stack.channel(session.position.frame().channel))));
+    channel->setText(
+        toQt(describeChannel(session.shownStack().channel(session.position.frame().channel))));
     channel->setVisible(!channel->text().isEmpty());
-    composite->setVisible(stack.channels > 1);
+    composite->setVisible(session.shownStack().channels > 1);
   });
   return section;
 }

@@ -68,11 +68,8 @@ class StepCard : public QWidget {
 
   QPushButton* button(const QString& text, std::string_view name, const QString& tip,
                       const std::function<void()>& run) {
-    auto* button = new QPushButton(text);
-    button->setObjectName(nameOf(name));
+    QPushButton* button = linkButton(text, nameOf(name), tip);
     button->setAccessibleName(tip);
-    button->setToolTip(tip);
-    setStyleFlag(button, "link");
     connect(button, &QPushButton::clicked, this, run);
     return button;
   }

@@ -131,8 +131,8 @@ QString outcome(const Session& session) {
   }
   const StackInfo& output = session.shownStack();
   return QObject::tr("Gives %1 voxels; their size is %2.")
-      .arg(toQt(formatExtent(output.extent)).replace('x', u'×'),
-           toQt(formatVoxelSize(output.voxelSize)).replace(" x ", " × ").replace("um", "µm"));
+      .arg(withTimesSigns(formatExtent(output.extent)),
+           withTimesSigns(formatVoxelSize(output.voxelSize)).replace("um", "µm"));
 }
 
 }  // namespace

@@ -32,9 +32,9 @@ SweepDialog::SweepDialog(Session& session, QWidget* parent)
   across_->setToolTip(tr("The parameter that changes from left to right."));
   down_->setToolTip(tr("The parameter that changes from top to bottom."));
   plane_->setToolTip(tr("Which slice through the crosshair the pictures show."));
-  plane_->addItem("XY", 2);
-  plane_->addItem("XZ", 1);
-  plane_->addItem("YZ", 0);
+  for (const int normal : {2, 1, 0}) {
+    plane_->addItem(planeName(normal), normal);
+  }
   auto* close = new QPushButton(tr("Close"));
   auto* layout = new QVBoxLayout(this);
   layout->setSizeConstraint(QLayout::SetFixedSize);

@@ -15,6 +15,10 @@ constexpr int downAxis(int normal) {
   return normal == 1 ? 2 : 1;
 }
 
+constexpr const char* planeName(int normal) {
+  return normal == 0 ? "YZ" : normal == 1 ? "XZ" : "XY";
+}
+
 /// One channel, and its colours.
 struct Layer {
   Picture picture;

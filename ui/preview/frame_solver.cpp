@@ -23,7 +23,7 @@ void FrameSolver::start(std::shared_ptr<const Pipeline> pipeline, Frame frame,
   if (!solves_) {
     return;
   }
-  const Recipe alone = pipeline_ ? pipeline_->solverRecipe(recipe, frame) : recipe;
+  const Recipe alone = pipeline_->solverRecipe(recipe, frame);
   if (!input.voxels) {
     startOnPart(input, alone, halo, stop);
     return;
@@ -76,13 +76,11 @@ Volume FrameSolver::estimate(const Box& box, const std::stop_token& stop) {
   }
   const auto fetch = [&](const Box& part) {
     Volume voxels = fetchInSlabs(inData(part), stop);
-    if (pipeline_) {
-      pipeline_->clearPadding(voxels, inData(part).origin, *data_);
-    }
+    pipeline_->clearPadding(voxels, inData(part).origin, *data_);
     return voxels;
   };
   const auto solved = [&](const Box& part) { return fromRegion(part, fetch); };
-  return pipeline_ ? pipeline_->finish(frame_, box, solved, stop) : solved(box);
+  return pipeline_->finish(frame_, box, solved, stop);
 }
 
 Volume FrameSolver::residual(const Box& box, const std::stop_token& stop) {
@@ -95,7 +93,7 @@ Volume FrameSolver::residual(const Box& box, const std::stop_token& stop) {
   }
   const auto fetch = [&](const Box& part) { return solver_.residual(inData(part)); };
   const auto solved = [&](const Box& part) { return fromRegion(part, fetch); };
-  return pipeline_ ? pipeline_->place(frame_, box, solved, stop) : solved(box);
+  return pipeline_->place(frame_, box, solved, stop);
 }
 
 // For a slice that is all padding, a step asks for voxels that it does not use and that may lie

@@ -36,8 +36,8 @@ Index3 shrink(Index3 extent) {
 }  // namespace
 
 Index3 PreviewCosts::solvedExtent(const Box& region, Halo halo) const {
-  const Box needed = pipeline ? pipeline->solverBox({}, region) : region;
-  const Index3 whole = pipeline ? pipeline->solverSource()->info().extent : frameExtent;
+  const Box needed = pipeline->solverBox({}, region);
+  const Index3 whole = pipeline->solverSource()->info().extent;
   return denoises && halo == Halo::Full
              ? whole
              : solvedBox(needed, whole, psfExtent, boundary, halo).extent;

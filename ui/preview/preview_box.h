@@ -16,8 +16,8 @@ struct PreviewCosts {
   Index3 psfExtent;
   Boundary boundary = Boundary::Open;
   std::int64_t channels = 1;
-  bool denoises = false;                     ///< The full halo is then the whole frame.
-  std::shared_ptr<const Pipeline> pipeline;  ///< May be null if there are no steps.
+  bool denoises = false;  ///< The full halo is then the whole frame.
+  std::shared_ptr<const Pipeline> pipeline;
 
   Index3 solvedExtent(const Box& region, Halo halo) const;
   double secondsPerIteration(const Box& region, Halo halo) const;

@@ -9,6 +9,7 @@
 
 #include "ui/view/projection_pane.h"
 #include "ui/view/slice_pane.h"
+#include "ui/widgets/number_inputs.h"
 
 namespace limpid::ui {
 namespace {
@@ -83,7 +84,9 @@ bool OrthoView::eventFilter(QObject* watched, QEvent* event) {
     session_.comparison.holdRaw(false);
   } else if ((type == QEvent::KeyPress || type == QEvent::KeyRelease) && watched->isWidgetType() &&
              static_cast<QWidget*>(watched)->window() == window()) {
-    return handleHeldKey(*static_cast<QKeyEvent*>(event));
+    const bool typed = type == QEvent::KeyPress && qobject_cast<QLineEdit*>(watched) != nullptr &&
+                       qobject_cast<NumberField*>(watched) == nullptr;
+    return !typed && handleHeldKey(*static_cast<QKeyEvent*>(event));
   }
   return false;
 }

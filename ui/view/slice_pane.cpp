@@ -6,8 +6,6 @@
 namespace limpid::ui {
 namespace {
 
-constexpr std::array kPlaneNames{"YZ", "XZ", "XY"};
-
 std::optional<double> shownValue(const Look& look, Frame frame, Index3 at) {
   for (const auto* layers : {&look.cover, &look.base}) {
     for (const Layer& layer : *layers) {
@@ -44,7 +42,7 @@ QString describeDetail(const Look& look, const SliceGrid& grid) {
 
 SlicePane::SlicePane(Session& session, Camera& camera, const PointerModes& modes, int normal,
                      Role role)
-    : Pane(kPlaneNames[normal] + QString(role == Role::Main ? "" : " reference"), 0),
+    : Pane(planeName(normal) + QString(role == Role::Main ? "" : " reference"), 0),
       session_(session),
       camera_(camera),
       normal_(normal),
@@ -117,7 +115,7 @@ SliceMarks SlicePane::marksFor(const Drawing& drawing) const {
   const SliceGeometry& geometry = drawing.geometry;
   const Position& position = session_.position;
   SliceMarks marks{.name = QString("%1 · %2 %3")
-                               .arg(kPlaneNames[normal_])
+                               .arg(planeName(normal_))
                                .arg(QChar('x' + normal_))
                                .arg(geometry.position),
                    .image = geometry.rectOf(wholeBox(session_.shownStack().extent)),

@@ -4,11 +4,11 @@
 #include <QApplication>
 #include <QMenuBar>
 #include <QPushButton>
+#include <QStatusTipEvent>
 #include <utility>
 
-#include "ui/widgets/theme.h"
-
 #include "ui/widgets/number_inputs.h"
+#include "ui/widgets/theme.h"
 
 namespace limpid::ui {
 
@@ -42,11 +42,16 @@ QAction* Actions::add(const Command& command) {
     command.onlyWithin->addAction(action);
   }
   connect(action, &QAction::triggered, this, [this, &command] {
-    // A shortcut leaves the focus where it is, so a number may still be half entered.
-    if (auto* field = qobject_cast<NumberField*>(QApplication::focusWidget())) {
-      field->finishEditing();
+    // A shortcut leaves the focus where it is, so a value may still be half entered.
+    if (auto* field = dynamic_cast<TextField*>(QApplication::focusWidget())) {
+      emit field->editingFinished();
     }
-    command.run();
+    if (!command.enabled || command.enabled()) {
+      command.run();
+    } else {
+      QStatusTipEvent tip(tr("What you typed is being applied. Try again in a moment."));
+      QApplication::sendEvent(parent(), &tip);
+    }
     refresh();
   });
   actions_.emplace_back(action, &command);

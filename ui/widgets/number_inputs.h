@@ -24,14 +24,12 @@ class NumberField : public TextField {
   /// Leaves alone what the user is in the middle of typing. A guess looks different.
   void showValue(std::optional<double> value, bool guessed = false);
 
-  /// Enters what has been typed, as Return would.
-  void finishEditing();
-
  signals:
   void entered(double value);
   void emptied();
 
  private:
+  void finishEditing();
   void keyPressEvent(QKeyEvent* event) override;
 
   parameters::Number parameter_;

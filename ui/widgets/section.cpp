@@ -2,6 +2,7 @@
 
 #include <QBoxLayout>
 #include <QLabel>
+#include <QPushButton>
 #include <QScrollArea>
 
 #include "ui/widgets/theme.h"
@@ -23,6 +24,14 @@ QLabel* wrappingLabel(const QString& text, const char* flag) {
   label->setWordWrap(true);
   label->setMinimumWidth(1);
   return label;
+}
+
+QPushButton* linkButton(const QString& text, const QString& name, const QString& tip) {
+  auto* button = new QPushButton(text);
+  button->setObjectName(name);
+  button->setToolTip(tip);
+  button->setProperty("link", true);
+  return button;
 }
 
 QString wrappable(QString text) {

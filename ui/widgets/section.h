@@ -7,6 +7,7 @@
 
 class QHBoxLayout;
 class QLabel;
+class QPushButton;
 class QVBoxLayout;
 
 namespace limpid::ui {
@@ -16,6 +17,9 @@ QLabel* plainLabel(const QString& text = {}, const char* flag = nullptr);
 
 /// The same, but it wraps rather than widen its panel.
 QLabel* wrappingLabel(const QString& text = {}, const char* flag = nullptr);
+
+/// A button that looks like a link.
+QPushButton* linkButton(const QString& text, const QString& name, const QString& tip);
 
 /// `text` with places to wrap inside its file names.
 QString wrappable(QString text);

@@ -90,11 +90,7 @@ struct Activity {
 };
 
 QString timeLeft(std::optional<double> seconds) {
-  if (!seconds) {
-    return {};
-  }
-  return *seconds < 90 ? QObject::tr(", %1 s left").arg(std::ceil(*seconds))
-                       : QObject::tr(", %1 min left").arg(std::round(*seconds / 60));
+  return seconds ? QObject::tr(", %1 left").arg(toQt(formatSeconds(*seconds))) : QString();
 }
 
 QString runningText(Method method) {
@@ -107,7 +103,7 @@ Activity activityOf(const Session& session) {
   const ResultModel& result = session.result;
   if (result.busy()) {
     const bool solving = result.activity() == ResultModel::Activity::Solving;
-    return {(solving ? runningText(session.recipe.value().method) : QObject::tr("Saving")) +
+    return {(solving ? runningText(result.runningMethod()) : QObject::tr("Saving")) +
                 timeLeft(result.secondsLeft()),
             result.progress()};
   }

@@ -54,10 +54,8 @@ void showProgress(Worker& worker, const QString& text, QWidget& window) {
 
 }  // namespace
 
-FileCommands::FileCommands(Session& session, Settings& settings, QWidget& window,
-                           std::optional<std::int64_t> resultMemory)
+FileCommands::FileCommands(Session& session, Settings& settings, QWidget& window)
     : session_(session), settings_(settings), window_(window) {
-  session.plan.setResultMemory(resultMemory);
   connect(&writer_, &Worker::failed, this, &FileCommands::failed);
   connect(&copier_, &Worker::failed, this, &FileCommands::failed);
   connect(&session.result, &ResultModel::saved, this, [this] {
@@ -151,13 +149,14 @@ void FileCommands::saveStack() {
   StackDialog* dialog = saveDialog(tr("Save the raw stack"), stackFormats(),
                                    besideStack("-copy" + stackEnding(settings_)));
   addWritingControls(*dialog, settings_);
-  // Raw data is not scaled just because the last result was.
-  dialog->findChild<QCheckBox*>(toQt(parameters::kUInt16.name))
-      ->setChecked(contentsOf(*session_.file()).scaled);
-  openToSave(dialog, Saved::Other, [this](const Path& file) {
+  // Raw data is not scaled because the last result was, nor the next result because raw data is.
+  auto* scaled = dialog->findChild<QCheckBox*>(toQt(parameters::kUInt16.name));
+  scaled->setChecked(contentsOf(*session_.file()).hasOneScale());
+  dialog->disconnect(scaled);
+  openToSave(dialog, Saved::Other, [this, scaled](const Path& file) {
+    const Writing writing{writingIn(settings_).compress, scaled->isChecked()};
     showProgress(copier_, tr("Saving the stack…"), window_);
-    copier_.start([this, file, source = session_.file(),
-                   writing = writingIn(settings_)](const Worker::Task& task) {
+    copier_.start([this, file, source = session_.file(), writing](const Worker::Task& task) {
       copyStack(*source,
                 *createStack(file, source->info(), IfExists::Replace, writing, task.stop()),
                 task.observer());
@@ -167,7 +166,8 @@ void FileCommands::saveStack() {
 }
 
 void FileCommands::loadRecipe() {
-  askToOpen(tr("Load a recipe"), tr("Recipes and results (*.json *.tif *.tiff);;All files (*)"),
+  askToOpen(tr("Load a recipe"),
+            tr("Recipes and results (*.json *.tif *.tiff *.zarr);;All files (*)"),
             [this](const Path& file) { open({.recipe = file}); });
 }
 
@@ -289,6 +289,11 @@ void FileCommands::openToSave(StackDialog* dialog, Saved what,
 }
 
 void FileCommands::writeInBackground(const Path& file, const std::function<void()>& write) {
+  if (writer_.busy()) {
+    emit failed(tr("%1 was not saved, because another file is still being written. Try again.")
+                    .arg(toQt(quotePath(file))));
+    return;
+  }
   writer_.start([this, file, write](const Worker::Task& task) {
     write();
     task.send([this, file] { emit reported(tr("Saved %1").arg(pathToQt(file.filename()))); });
@@ -301,7 +306,12 @@ bool FileCommands::isInput(const Path& file) const {
 }
 
 FileCommands::Path FileCommands::resultPath() const {
-  return besideStack("-deconvolved" + stackEnding(settings_));
+  const Method method =
+      (session_.result.exists() ? session_.result.recipe() : session_.recipe.value()).method;
+  const char* word = method == Method::Deconvolve ? "-deconvolved"
+                     : method == Method::Denoise  ? "-denoised"
+                                                  : "-processed";
+  return besideStack(word + stackEnding(settings_));
 }
 
 FileCommands::Path FileCommands::besideStack(const QString& ending) const {

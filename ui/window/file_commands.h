@@ -19,9 +19,7 @@ class FileCommands : public QObject {
  public:
   using Path = std::filesystem::path;
 
-  /// A result larger than `resultMemory` goes straight to a file; by default, half of what is free.
-  FileCommands(Session& session, Settings& settings, QWidget& window,
-               std::optional<std::int64_t> resultMemory);
+  FileCommands(Session& session, Settings& settings, QWidget& window);
 
   void open(const OpenRequest& request);
   void chooseStack();

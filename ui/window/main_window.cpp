@@ -52,7 +52,7 @@ std::vector<std::filesystem::path> filesIn(const QMimeData& data) {
 MainWindow::MainWindow(const WindowOptions& options)
     : settings_(loadAndApplyTheme(options.settingsFile)),
       session_(options.device),
-      files_(session_, settings_, *this, options.resultMemory),
+      files_(session_, settings_, *this),
       view_(new OrthoView(session_)),
       targets_{session_,
                files_,
@@ -64,6 +64,7 @@ MainWindow::MainWindow(const WindowOptions& options)
                [this] { showKeysAndMouse(actions_.menus(), *this); }},
       actions_(commandTable(targets_), *menuBar()),
       banner_(new Banner) {
+  session_.plan.setResultMemory(options.resultMemory);
   connect(QGuiApplication::styleHints(), &QStyleHints::colorSchemeChanged, this,
           [this] { setTheme(themeIn(settings_)); });
   view_->setWheelZooms(settings_.value("wheel-zooms").toBool());
@@ -134,7 +135,7 @@ void MainWindow::connectMessages() {
   connect(&files_, &FileCommands::reported, this, report);
   connect(&session_.result, &ResultModel::cancelled, this, [=] { report(tr("Cancelled")); });
   connect(&session_.result, &ResultModel::solved, this,
-          [=](double seconds) { report(tr("Deconvolved in %1 s").arg(seconds, 0, 'f', 1)); });
+          [=](double seconds) { report(tr("Done in %1").arg(toQt(formatSeconds(seconds)))); });
   connect(&files_, &FileCommands::began, banner_, &QWidget::hide);
   connect(&files_, &FileCommands::failed, banner_, &Banner::showMessage);
   connect(&session_, &Model::failed, banner_, &Banner::showMessage);

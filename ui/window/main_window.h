@@ -13,7 +13,9 @@ class Workbench;
 struct WindowOptions {
   std::string device = "auto";
   QString settingsFile = Settings::defaultFile();
-  std::optional<std::int64_t> resultMemory;  ///< As FileCommands takes it.
+
+  /// A larger result goes straight to a file. By default, half of what is free.
+  std::optional<std::int64_t> resultMemory;
 };
 
 class MainWindow : public QMainWindow {

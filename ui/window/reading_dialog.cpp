@@ -148,11 +148,10 @@ void ReadingDialog::showStack(const StackInfo& info, const Contents& contents) {
   if (!names_->isModified()) {
     names_->setText(toQt(contents.names));
   }
-  summary_->setText(
-      tr("%1: %2 voxels. Channels: %3. Time points: %4.")
-          .arg(toQt(contents.format), toQt(formatExtent(info.extent)).replace('x', u'×'))
-          .arg(info.channels)
-          .arg(info.timePoints));
+  summary_->setText(tr("%1: %2 voxels. Channels: %3. Time points: %4.")
+                        .arg(toQt(contents.format), withTimesSigns(formatExtent(info.extent)))
+                        .arg(info.channels)
+                        .arg(info.timePoints));
   notes_->setNotes(info.notes);
   open_->setEnabled(true);
 }

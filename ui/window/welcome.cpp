@@ -23,7 +23,7 @@ QWidget* welcomePage(const Actions& actions, const QStringList& recentFiles,
   logo->setPixmap(QApplication::windowIcon().pixmap(88));
   add(logo);
   add(plainLabel(QObject::tr("Drop a stack here"), "title"));
-  add(plainLabel(QObject::tr("TIFF, OME-TIFF, STK, LSM, MRC or DeltaVision, or a folder of planes"),
+  add(plainLabel(QObject::tr("TIFF, OME-TIFF, OME-Zarr, STK, LSM, MRC, DeltaVision, or a folder"),
                  "muted"));
   layout->addSpacing(14);
   QPushButton* choose = actions.button("open");
@@ -37,10 +37,9 @@ QWidget* welcomePage(const Actions& actions, const QStringList& recentFiles,
   for (const QString& path : recentFiles) {
     const QFileInfo file(path);
     const QString name = QFileInfo(file.path()).fileName() + " / " + file.fileName();
-    auto* link = new QPushButton(
-        target->fontMetrics().elidedText(name, Qt::ElideMiddle, 440).replace('&', "&&"));
-    link->setObjectName("recent");
-    link->setProperty("link", true);
+    QPushButton* link =
+        linkButton(target->fontMetrics().elidedText(name, Qt::ElideMiddle, 440).replace('&', "&&"),
+                   "recent", {});
     QObject::connect(link, &QPushButton::clicked, link, [open, path] { open(path); });
     add(link);
   }

@@ -84,6 +84,8 @@ void Worker::perform(const Work& work, const Task& task) {
     work(task);
   } catch (const Cancelled&) {
     outcome = [this] { emit cancelled(); };
+  } catch (const std::bad_alloc&) {
+    outcome = [this] { emit failed(kOutOfMemory); };
   } catch (const std::exception& error) {
     outcome = [this, text = std::string(error.what())] {
       emit failed(QString::fromStdString(text));
