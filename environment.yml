@@ -17,6 +17,7 @@ dependencies:
   - nlohmann_json=3.12
   - pugixml=1.15
   - fmt=12.1
+  - freetype  # For the text of its licence
   # CUDA; building needs no GPU
   - cuda-version=13.0
   - cuda-nvcc=13.0
@@ -31,6 +32,7 @@ dependencies:
   - sel(linux): clang-tools=22.1.0
   - sel(linux): clang-22=22.1.0
   - sel(linux): ruff=0.16
+  - sel(linux): mypy
   - sel(linux): actionlint=1.7
   - sel(linux): shellcheck=0.11
   - sel(win): nsis=3

@@ -1,6 +1,13 @@
 # Package formats demand these. Whoever publishes packages sets them.
-set(LIMPID_MAINTAINER "Unnamed packager <packager@example.org>" CACHE STRING "Who makes the packages")
-set(LIMPID_HOMEPAGE "https://example.org/" CACHE STRING "Where the packages say they come from")
+function(limpid_publisher_variable name default help)
+  if(NOT "$ENV{${name}}" STREQUAL "")
+    set(default "$ENV{${name}}")
+  endif()
+  set(${name} "${default}" CACHE STRING ${help})
+endfunction()
+
+limpid_publisher_variable(LIMPID_MAINTAINER "Unnamed packager <packager@example.org>" "Who makes the packages")
+limpid_publisher_variable(LIMPID_HOMEPAGE "https://example.org/" "Where the packages say they come from")
 
 set(CPACK_PACKAGE_NAME limpid)
 set(CPACK_PACKAGE_VENDOR ${LIMPID_MAINTAINER})

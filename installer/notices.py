@@ -8,6 +8,7 @@ from pathlib import Path
 
 RULE = "=" * 79
 GPL_3 = re.compile(r"\s*GNU GENERAL PUBLIC LICENSE\s+Version 3,")
+TEXT_IS_WITH = {"libfreetype6": "freetype"}
 
 
 def read(path: Path) -> str:
@@ -28,16 +29,22 @@ class Package:
         cached = [file for file in (self.info / "licenses").rglob("*") if file.is_file()]
         return sorted(cached or [file for file in self.files if "licenses" in file.parts])
 
-    def notice(self, libraries: list[str]) -> str:
-        if not self.info.is_dir() or not self.licence_files():
-            sys.exit(f"{self.info} has no licence for {self.name}. Install the environment anew.")
+    def home(self) -> str:
+        if not self.info.is_dir():
+            sys.exit(f"{self.info} is gone, with the licence. Install the environment anew.")
+        return str(json.loads(read(self.info / "about.json")).get("home", "not stated"))
+
+    def notice(self, libraries: list[str], by_name: dict[str, "Package"]) -> str:
         heading = [
             f"{self.name} {self.version}",
             f"Licence: {self.licence}",
-            f"Project: {json.loads(read(self.info / 'about.json')).get('home', 'not stated')}",
+            f"Project: {self.home()}",
             "Files:   " + ("\n         ".join(sorted(libraries)) or "compiled into Limpid"),
         ]
-        texts = [f"--- {file.name} ---\n\n{read(file)}" for file in self.licence_files()]
+        files = by_name[TEXT_IS_WITH.get(self.name, self.name)].licence_files()
+        if not files:
+            print(f"Warning: {self.name} has no text of its {self.licence}.", file=sys.stderr)
+        texts = [f"--- {file.name} ---\n\n{read(file)}" for file in files]
         return "\n".join([RULE, *heading, RULE, "", *texts])
 
 
@@ -79,7 +86,7 @@ def main() -> None:
     parts = [
         read(Path(__file__).with_suffix(".txt")),
         "".join(f"  {name:<30}{by_name[name].licence}\n" for name in names),
-        *(by_name[name].notice(used[name]) for name in names),
+        *(by_name[name].notice(used[name], by_name) for name in names),
         f"{RULE}\nThe GNU General Public License, version 3\n{RULE}\n\n{gpl_3(packages)}",
     ]
     arguments.output.write_text("\n".join(parts), encoding="utf-8")

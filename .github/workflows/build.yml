@@ -11,6 +11,11 @@ on:
 permissions:
   contents: read
 
+env:
+  LIMPID_MAINTAINER: ${{ vars.LIMPID_MAINTAINER }}
+  LIMPID_HOMEPAGE: ${{ vars.LIMPID_HOMEPAGE }}
+  LIMPID_APPSTREAM_ID: ${{ vars.LIMPID_APPSTREAM_ID }}
+
 jobs:
   linux:
     runs-on: ubuntu-24.04
@@ -19,9 +24,13 @@ jobs:
       - uses: actions/checkout@v5
       - name: Build, test and lint
         run: .ci/run
-      - name: Make the packages
+      - name: Make the packages, and install one
         if: github.ref_type == 'tag' || github.event_name == 'workflow_dispatch'
-        run: ./run package
+        run: |
+          ./run package
+          sudo apt-get install -y ./dist/limpid*.deb
+          limpid devices
+          limpid-gui --version
       - uses: actions/upload-artifact@v4
         with:
           name: linux

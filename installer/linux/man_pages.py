@@ -44,6 +44,8 @@ class Writer:
         name = "-".join(words)
         text = self.ask([*words, "--help"])
         usage = re.search(r"^(?:Usage: )?(\S+ .*\[(?:options|flags)\].*)\n", text, re.I | re.M)
+        if usage is None:
+            raise SystemExit(f"The help of {name} has no line of usage.")
         about, _, body = text.replace(usage[0], "").strip().partition("\n\n")
         table = text.partition("SUBCOMMANDS:")[2]
         commands = [[*words, command] for command in re.findall(r"^  (\w+)", table, re.M)]

@@ -4,8 +4,8 @@ if(NOT LIMPID_WINDOW)
   message(FATAL_ERROR "The packages hold the window: LIMPID_PACKAGE needs LIMPID_WINDOW.")
 endif()
 
-set(LIMPID_APPSTREAM_ID "org.example.limpid" CACHE STRING "The packager's name for Limpid in software centres")
-set(LIMPID_APPSTREAM_LICENSE "CC0-1.0" CACHE STRING "AppStream demands one, for its own file alone")
+limpid_publisher_variable(LIMPID_APPSTREAM_ID "org.example.limpid" "The packager's name for Limpid in software centres")
+limpid_publisher_variable(LIMPID_APPSTREAM_LICENSE "CC0-1.0" "AppStream demands one, for its own file alone")
 set(description "Open a stack and its point spread function, move a slider, and watch the slices
 sharpen. Limpid runs on an NVIDIA GPU or on the CPU, from a window or from a
 command line.")
