@@ -24,8 +24,9 @@ inline const nlohmann::json& memberOf(const nlohmann::json& object, std::string_
 /// An empty array if `value` is none.
 inline const nlohmann::json& listOrNone(const nlohmann::json& value) {
   static const nlohmann::json kNone = nlohmann::json::array();
-  return value.is_array() ? value : kNone;
+  return value.is_array() ? value : kNone;  // NOLINT(bugprone-return-const-ref-from-parameter)
 }
+const nlohmann::json& listOrNone(nlohmann::json&&) = delete;
 
 /// Null if there is no such item.
 inline const nlohmann::json& itemOf(const nlohmann::json& list, std::size_t index) {

@@ -331,7 +331,7 @@ std::int64_t zarrWriteMemory(const StackInfo& info, Index3 cell) {
       std::min<std::int64_t>(threadCount(), Blocks(wholeBox(cell), chunk).count());
   const std::int64_t writing = voxelCount(cell) * 5 / 16 + 2 * threads * voxelCount(chunk);
   const Index3 usual = chunkWithin(info.extent, info.extent);
-  const std::int64_t finishing = 5 * std::min(threadCount(), kMostFinishingThreads) *
+  const std::int64_t finishing = std::int64_t{5} * std::min(threadCount(), kMostFinishingThreads) *
                                  std::max(voxelCount(chunk), voxelCount(usual));
   // By then the solver has gone, and the program's own allowance has this much to spare.
   constexpr std::int64_t kSpareBytes = std::int64_t{24} << 20;

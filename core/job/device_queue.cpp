@@ -184,7 +184,11 @@ void DeviceQueue::withSolver(const PieceCost& cost, const std::stop_token& stop,
 
 void DeviceQueue::withSteps(const std::stop_token& stop, const std::function<void()>& work) {
   State& state = opened();
-  const auto take = [&] { return state.piecesInSteps < 2 && ++state.piecesInSteps > 0; };
+  const auto take = [&] {
+    const bool free = state.piecesInSteps < 2;
+    state.piecesInSteps += free ? 1 : 0;
+    return free;
+  };
   state.forSteps.borrow(state.mutex, stop, take, work, [&] { --state.piecesInSteps; });
 }
 
