@@ -42,6 +42,8 @@ cmake_path(GET qt_core PARENT_PATH environment)
 cmake_path(GET environment PARENT_PATH environment)
 set(python ${environment}/bin/python)
 
+set(programs_rpath "$ORIGIN/../lib/limpid/lib")
+set_target_properties(${programs} PROPERTIES INSTALL_RPATH ${programs_rpath})
 configure_file(bundle.cmake.in bundle.cmake @ONLY)
 install(SCRIPT ${CMAKE_CURRENT_BINARY_DIR}/bundle.cmake COMPONENT libraries)
 
