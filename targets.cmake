@@ -21,6 +21,8 @@ function(limpid_optimise_lightly)
   endif()
 endfunction()
 
+# As Qt does later. Otherwise the second configuring changes every file's flags.
+set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
 # Not std::format, which adds seconds to compiling each file that uses it.
 find_package(fmt 10 REQUIRED)

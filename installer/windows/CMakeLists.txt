@@ -25,7 +25,6 @@ if(LIMPID_CUDA)
 endif()
 
 if(LIMPID_WINDOW)
-  find_package(Qt6 REQUIRED COMPONENTS Core)
   foreach(plugin platforms/qwindows imageformats/qsvg iconengines/qsvgicon)
     set(file ${QT6_INSTALL_PREFIX}/${QT6_INSTALL_PLUGINS}/${plugin}.dll)
     cmake_path(GET plugin PARENT_PATH kind)

@@ -18,6 +18,7 @@ SHAPE = (1024, 2048, 4096)
 SLAB = 64
 SIGMAS = (2.5, 1.6, 1.6)
 FREE_BYTES = 8 * 10**9
+ACROSS_SEAMS = "1984:2112,960:1088,480:544"
 
 
 def write_inputs(folder: Path) -> None:
@@ -41,6 +42,19 @@ def gigabytes_in(folder: Path) -> float:
     return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file()) / 1e9
 
 
+def error_across_seams(folder: Path, iterations: str) -> float:
+    """Against the same box, solved on its own in one piece."""
+    for command in (
+        f"crop out.ome.zarr --box {ACROSS_SEAMS} -o tiled.tif",
+        f"deconvolve in.ome.zarr --psf psf.tif --iterations {iterations} "
+        f"--region {ACROSS_SEAMS} -o alone.tif",
+    ):
+        subprocess.run(["limpid", *command.split(), "-q", "--overwrite"], cwd=folder, check=True)
+    tiled, alone = (tifffile.imread(folder / name) for name in ("tiled.tif", "alone.tif"))
+    print(f"  the box has a mean of {tiled.mean():.2f}, and a median of {np.median(tiled):.2g}")
+    return float(np.linalg.norm(tiled - alone) / np.linalg.norm(alone))
+
+
 def measure(folder: Path, iterations: str) -> None:
     query = "nvidia-smi --query-gpu=utilization.gpu --format=csv,noheader,nounits -lms 100"
     command = "limpid deconvolve in.ome.zarr --psf psf.tif -o out.ome.zarr --device cuda:0"
@@ -56,6 +70,7 @@ def measure(folder: Path, iterations: str) -> None:
         f"{gigabytes_in(folder / 'out.ome.zarr'):.1f} GB out",
         flush=True,
     )
+    print(f"  across seams, L2 {100 * error_across_seams(folder, iterations):.4f} %", flush=True)
     shutil.rmtree(folder / "out.ome.zarr")
 
 
