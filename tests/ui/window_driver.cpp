@@ -61,7 +61,9 @@ void WindowDriver::press(Qt::Key key, Qt::KeyboardModifiers modifiers) {
 void WindowDriver::drop(const std::filesystem::path& file, const QWidget& target) {
   QMimeData data;
   data.setUrls({QUrl::fromLocalFile(ui::pathToQt(file))});
-  const QPointF at = target.mapTo(&window_, target.rect().center());
+  // Newer versions of Qt deprecate the only type that older ones take.
+  using Point = std::conditional_t<(QT_VERSION < QT_VERSION_CHECK(6, 12, 0)), QPoint, QPointF>;
+  const Point at = target.mapTo(&window_, target.rect().center());
   QDragEnterEvent enter(at, Qt::CopyAction, &data, Qt::LeftButton, {});
   QDropEvent release(at, Qt::CopyAction, &data, Qt::LeftButton, {});
   QCoreApplication::sendEvent(&window_, &enter);
