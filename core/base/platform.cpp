@@ -64,8 +64,9 @@ int usableCores() {
   DWORD_PTR all = 0;
   GetProcessAffinityMask(GetCurrentProcess(), &allowed, &all);
   // A mask describes no more than 64 cores.
-  return allowed == all ? static_cast<int>(GetActiveProcessorCount(ALL_PROCESSOR_GROUPS))
-                        : std::popcount(allowed);
+  return std::max(1, allowed == all
+                         ? static_cast<int>(GetActiveProcessorCount(ALL_PROCESSOR_GROUPS))
+                         : std::popcount(allowed));
 }
 
 std::filesystem::path programFolder() {

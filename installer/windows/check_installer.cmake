@@ -24,6 +24,8 @@ else()
   file(GLOB user $ENV{WINEPREFIX}/drive_c/users/*/AppData)
 endif()
 
+set(ENV{QT_COMMAND_LINE_PARSER_NO_GUI_MESSAGE_BOXES} 1)
+
 function(run)
   execute_process(COMMAND ${wine} ${ARGV} WORKING_DIRECTORY ${scratch} TIMEOUT 900
     OUTPUT_VARIABLE printed OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
