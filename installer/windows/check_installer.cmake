@@ -25,9 +25,10 @@ else()
 endif()
 
 set(ENV{QT_COMMAND_LINE_PARSER_NO_GUI_MESSAGE_BOXES} 1)
+set(ENV{WINEQT_COMMAND_LINE_PARSER_NO_GUI_MESSAGE_BOXES} 1)  # Wine hides Qt's own variables.
 
 function(run)
-  execute_process(COMMAND ${wine} ${ARGV} WORKING_DIRECTORY ${scratch} TIMEOUT 900
+  execute_process(COMMAND ${wine} ${ARGV} WORKING_DIRECTORY ${scratch} TIMEOUT 300
     OUTPUT_VARIABLE printed OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
   set(printed "${printed}" PARENT_SCOPE)
 endfunction()
