@@ -21,6 +21,7 @@ int run(int argc, char** argv) {
   CLI::App app("Limpid deconvolves 3D fluorescence microscope stacks.", "limpid");
   app.set_version_flag("--version", "limpid " LIMPID_VERSION);
   app.require_subcommand(0, 1);
+  app.allow_windows_style_options(false);  // A path may start with a slash.
   app.footer("\"limpid COMMAND --help\" explains a command. limpid-gui opens the window.");
   for (const auto add :
        {addDeconvolveCommand, addBatchCommand, addPsfCommands, addStepCommands, addCorrelateCommand,

@@ -65,6 +65,7 @@ std::vector<std::vector<std::string>> sortWords(const std::vector<StandInFlag>& 
                                                 std::span<const std::string> arguments) {
   CLI::App parser;
   parser.set_help_flag();
+  parser.allow_windows_style_options(false);
   std::vector<std::vector<const CLI::Option*>> options;
   for (const StandInFlag& flag : flags) {
     options.push_back({declare(parser, flag)});

@@ -19,6 +19,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <limits>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <system_error>
@@ -53,6 +54,9 @@ HostMemory allocateHostMemory(std::int64_t bytes) {
 }
 
 std::int64_t availableHostMemory() {
+  // Wine answers a second thread with zeros while it asks Linux for the first.
+  static std::mutex asking;
+  const std::scoped_lock lock(asking);
   MEMORYSTATUSEX memory{.dwLength = sizeof(MEMORYSTATUSEX)};
   GlobalMemoryStatusEx(&memory);
   // Windows refuses memory that it could not back, whatever is free.

@@ -428,8 +428,10 @@ class BatchTest : public QObject {
     writeVolume(file("raw/a.tif"), half);
     Watcher watcher(batch_, {.settle = 0.1});
     QVERIFY(watcher.reaches("a.tif", Waiting, "still blank"));
+    QTest::qWait(1100);  // MinGW's times of change are whole seconds.
     place_->write("raw/a.tif", 1);
     QVERIFY(watcher.reaches("a.tif", Done));
+    QTest::qWait(1100);
     writeVolume(file("raw/a.tif"), half);
     QVERIFY(watcher.reaches("a.tif", Waiting, "still blank"));
     QCOMPARE(filesUnder(file("out")), "a.tif.outdated1");

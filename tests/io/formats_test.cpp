@@ -326,7 +326,7 @@ class FormatsTest : public QObject {
                microManagerFile({{1, 1, 0, 0}, {2, 0, 0, 0}, {0, 0, 1, 0}}, 3));
     writeBytes(folder_ / "x_MMStack_Pos1.ome.tif", microManagerFile({{0, 0, 0, 1}}));
     writeTiff(folder_ / "x_MMStack_Pos0-deconvolved.tif", {});
-    const auto source = openStack(folder_ / "x_MMStack_Pos0_1.ome.tif");
+    auto source = openStack(folder_ / "x_MMStack_Pos0_1.ome.tif");
     const StackInfo& info = source->info();
     QCOMPARE(shapeOf(info), "1 2 2 21 37");
     QVERIFY(holdsStoredValues(*source, kPlanes, {},
@@ -336,6 +336,7 @@ class FormatsTest : public QObject {
     VERIFY_CONTAINS(notesOf(info), "warning: Time point 2 is not complete");
     VERIFY_CONTAINS(notesOf(info), "warning: Channels that were taken at only one depth");
     QCOMPARE(contentsOf(*openStack(folder_ / "x_MMStack_Pos1.ome.tif")).chosenSeries, 2);
+    source.reset();  // Windows may keep the name of a file that is open.
     std::filesystem::remove(folder_ / "x_MMStack_Pos0_1.ome.tif");
     writeBytes(folder_ / "x_MMStack_Pos0.ome.tif",
                microManagerFile({{0, 0, 0, 0}, {0, 1, 0, 0}, {1, 0, 0, 0}, {1, 2, 0, 0}}));

@@ -85,9 +85,9 @@ class PendingFileTest : public QObject {
     };
     VERIFY_CONTAINS(refusalOf(""), "it is a folder");
     VERIFY_CONTAINS(refusalOf("missing/a"), "missing\" does not exist");
-    VERIFY_CONTAINS(refusalOf(std::string(300, 'n')), "Cannot write");
     QCOMPARE(folder.fileCount(), 0);
 #ifndef _WIN32
+    VERIFY_CONTAINS(refusalOf(std::string(300, 'n')), "Cannot write");
     QCOMPARE(mkfifo((folder / "pipe").c_str(), 0600), 0);
     VERIFY_CONTAINS(refusalOf("pipe"), "it is a device or pipe");
     QCOMPARE(folder.fileCount(), 1);

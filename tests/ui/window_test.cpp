@@ -368,8 +368,13 @@ class WindowTest : public QObject {
     session().setLive(false);
     user_->click("open-sample");
     QVERIFY(waitUntil([&] { return session().canDeconvolve(); }));
-    QVERIFY(pathToQt(session().stackPath()).startsWith(qEnvironmentVariable("XDG_CACHE_HOME")));
+    QCOMPARE(session().stackPath().parent_path(), sampleFolder());
     QCOMPARE(session().stack().type, SampleType::UInt16);
+
+    // It is written again while it is open.
+    user_->trigger("open-sample");
+    QVERIFY(waitUntil([&] { return session().canDeconvolve(); }));
+    QCOMPARE(user_->bannerText(), "");
   }
 };
 
