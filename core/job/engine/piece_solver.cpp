@@ -1,8 +1,10 @@
 #include "core/job/engine/piece_solver.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/base/errors.h"
+#include "core/base/parallel.h"
 #include "core/base/platform.h"
 #include "core/job/denoising_sample.h"
 #include "core/job/engine/piece_cost.h"
@@ -11,6 +13,19 @@
 #include "core/tiling/halo.h"
 
 namespace limpid {
+namespace {
+
+/// New memory is slow to write for the first time, and a GPU would wait for that.
+Volume touchedVolume(Index3 extent) {
+  Volume volume(extent);
+  const std::int64_t plane = extent.x * extent.y;
+  parallelFor(extent.z, [&](std::int64_t z) {
+    std::ranges::fill(volume.voxels().subspan(z * plane, plane), 0.0F);
+  });
+  return volume;
+}
+
+}  // namespace
 
 EarlyFrame::EarlyFrame(const PreparedJob& job, const Placement& placement) {
   constexpr std::int64_t kMostBytes = std::int64_t{2} << 30;
@@ -135,22 +150,23 @@ PieceSolver::Estimates PieceSolver::solve(const Piece& piece) {
     if (!facts.denoisingRates.empty()) {
       solver.denoiser().follow(facts.denoisingRates);
     }
+    std::future<Volume> room = std::async(std::launch::async, touchedVolume, needed.extent);
     while (solver.iteration() < job_.recipe.iterations) {
       throwIfCancelled(stop_);
       solver.iterate();
       listener_.advanced(1.0 / job_.recipe.iterations);
     }
-    const auto estimateOf = [&](const Box& box) {
-      Volume part = solver.estimate({box.origin - window.origin, box.extent});
+    const auto estimateOf = [&](const Box& box, Volume part) {
+      solver.estimate(box.origin - window.origin, part);
       pipeline.clearPadding(part, box.origin - window.origin, *voxels);
       return part;
     };
-    estimates.tile = estimateOf(needed);
+    estimates.tile = estimateOf(needed, room.get());
     for (const int axis : kAxes) {
       if (piece.box.end()[axis] < tiling_.extent[axis]) {
         if (const Box box = pipeline.solverBox(frame, layerBeyond(piece, axis));
             window.contains(box)) {
-          estimates.beyond[axis] = estimateOf(box);
+          estimates.beyond[axis] = estimateOf(box, Volume(box.extent));
         }
       }
     }
