@@ -25,5 +25,4 @@ add_dependencies(window_test limpid)
 
 set_property(TEST ${window_tests} PROPERTY LABELS display)
 set_property(TEST ${window_tests} APPEND PROPERTY ENVIRONMENT
-  "LSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp'"
-  "TSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/races.supp'")
+  "LSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp'")
