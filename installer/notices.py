@@ -43,7 +43,7 @@ class Package:
         ]
         files = by_name[TEXT_IS_WITH.get(self.name, self.name)].licence_files()
         if not files:
-            print(f"Warning: {self.name} has no text of its {self.licence}.", file=sys.stderr)
+            sys.exit(f"{self.name} has no text of its licence. See TEXT_IS_WITH in {__file__}.")
         texts = [f"--- {file.name} ---\n\n{read(file)}" for file in files]
         return "\n".join([RULE, *heading, RULE, "", *texts])
 

@@ -369,6 +369,9 @@ class WindowTest : public QObject {
     user_->click("open-sample");
     QVERIFY(waitUntil([&] { return session().canDeconvolve(); }));
     QCOMPARE(session().stackPath().parent_path(), sampleFolder());
+#ifndef Q_OS_WIN
+    QVERIFY(pathToQt(session().stackPath()).startsWith(qEnvironmentVariable("XDG_CACHE_HOME")));
+#endif
     QCOMPARE(session().stack().type, SampleType::UInt16);
 
     // It is written again while it is open.
