@@ -10,4 +10,9 @@ std::filesystem::path truePath(const std::filesystem::path& path);
 /// Whether `folder` is one, and `inner`, which need not exist, is that or anywhere below it.
 bool liesWithin(const std::filesystem::path& inner, const std::filesystem::path& folder);
 
+/// Moves `target` to `aside`, and `from` into its place. If that fails, `target` is moved back.
+std::error_code replaceByWayOf(const std::filesystem::path& from,
+                               const std::filesystem::path& target,
+                               const std::filesystem::path& aside);
+
 }  // namespace limpid

@@ -7,6 +7,7 @@
 
 #include "core/base/parallel.h"
 #include "core/base/platform.h"
+#include "core/base/text.h"
 #include "core/base/timing.h"
 #include "core/cpu/fftw_convolver.h"
 #include "core/cpu/row_steps.h"
@@ -19,9 +20,7 @@ class CpuBackend : public Backend {
  public:
   std::string id() const override { return "cpu"; }
 
-  std::string name() const override {
-    return fmt::format("CPU, {} thread{}", threadCount(), threadCount() == 1 ? "" : "s");
-  }
+  std::string name() const override { return "CPU, " + counted(threadCount(), "thread"); }
 
   std::int64_t freeBytes() const override { return availableHostMemory(); }
 

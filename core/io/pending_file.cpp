@@ -31,15 +31,8 @@ fs::path withLinksFollowed(const fs::path& path) {
 /// Windows does not rename over a file that is being read, but may let that file be moved away.
 std::error_code replaceInTwoSteps(const fs::path& from, const fs::path& target) {
   const fs::path aside = temporaryNameIn(target.parent_path());
-  std::error_code error;
-  fs::rename(target, aside, error);
-  if (error) {
-    return error;
-  }
-  fs::rename(from, target, error);
-  if (std::error_code ignored; error) {
-    fs::rename(aside, target, ignored);
-  } else {
+  const std::error_code error = replaceByWayOf(from, target, aside);
+  if (std::error_code ignored; !error) {
     fs::remove(aside, ignored);
   }
   return error;

@@ -23,17 +23,12 @@ ZarrTarget::ZarrTarget(fs::path path, IfExists ifExists)
 
 void ZarrTarget::commit(const fs::path& store, const fs::path& aside) const {
   check();
-  const bool replaces = fs::exists(target_);
-  if (replaces) {
-    fs::remove_all(aside);
-    fs::rename(target_, aside);
+  if (!fs::exists(target_)) {
+    fs::rename(store, target_);
+    return;
   }
-  std::error_code failure;
-  fs::rename(store, target_, failure);
-  if (failure) {
-    if (replaces) {
-      fs::rename(aside, target_);
-    }
+  fs::remove_all(aside);
+  if (const std::error_code failure = replaceByWayOf(store, target_, aside)) {
     throw std::system_error(failure);
   }
 }

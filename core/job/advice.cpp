@@ -7,6 +7,7 @@
 #include <iterator>
 #include <nlohmann/json.hpp>
 
+#include "core/base/text.h"
 #include "core/solve/differences.h"
 
 namespace limpid {
@@ -15,7 +16,7 @@ namespace {
 using Topic = Note::Topic;
 
 std::string countOfVoxels(std::int64_t count, Index3 extent) {
-  return fmt::format("{} voxel{} ({:.2g} %)", count, count == 1 ? "" : "s",
+  return fmt::format("{} ({:.2g} %)", counted(count, "voxel"),
                      100.0 * static_cast<double>(count) / static_cast<double>(voxelCount(extent)));
 }
 

@@ -8,8 +8,8 @@ namespace limpid {
 
 std::string describePlan(const JobPlan& plan) {
   const Tiling& tiling = plan.tiling;
-  std::string text = fmt::format("Plan: {} volume{} of {} voxels, ", plan.frames,
-                                 plan.frames == 1 ? "" : "s", formatExtent(tiling.extent));
+  std::string text = fmt::format("Plan: {} of {} voxels, ", counted(plan.frames, "volume"),
+                                 formatExtent(tiling.extent));
   if (tiling.count() == 1) {
     text += "in 1 tile.";
   } else {

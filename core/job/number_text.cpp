@@ -248,8 +248,8 @@ std::size_t matrixLength(const std::vector<Row>& rows) {
   const std::size_t width = rows.front().size();
   for (const Row& row : rows) {
     if (row.size() != width || (width != 4 && width != 12 && width != 16)) {
-      throw UsageError(fmt::format("Row {} has {} number{}. A matrix has 3 or 4 rows of 4.",
-                                   &row - rows.data() + 1, row.size(), row.size() == 1 ? "" : "s"));
+      throw UsageError(fmt::format("Row {} has {}. A matrix has 3 or 4 rows of 4.",
+                                   &row - rows.data() + 1, counted(std::ssize(row), "number")));
     }
   }
   if (width != 4) {
@@ -259,9 +259,9 @@ std::size_t matrixLength(const std::vector<Row>& rows) {
     return 16;
   }
   if (rows.size() % 3 != 0) {
-    throw UsageError(fmt::format("There {} {} row{}. Each matrix has 3 or 4 rows of 4.",
-                                 rows.size() == 1 ? "is" : "are", rows.size(),
-                                 rows.size() == 1 ? "" : "s"));
+    throw UsageError(fmt::format("There {} {}. Each matrix has 3 or 4 rows of 4.",
+                                 rows.size() == 1 ? "is" : "are",
+                                 counted(std::ssize(rows), "row")));
   }
   return 12;
 }

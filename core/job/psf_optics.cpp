@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "core/base/errors.h"
+#include "core/base/text.h"
 
 namespace limpid {
 namespace {
@@ -150,10 +151,10 @@ class Finder {
   Value givenFor(const Quantity& quantity) const {
     const ChannelValues& values = recipe_.psfModel.*quantity.given;
     if (values.size() > 1 && std::ssize(values) != stack_.channels) {
-      throw UsageError(fmt::format(
-          "{} has {} values, and the stack has {} channel{}. Give one for all channels, or one "
-          "for each.",
-          quantity.name, values.size(), stack_.channels, stack_.channels == 1 ? "" : "s"));
+      throw UsageError(
+          fmt::format("{} has {} values, and the stack has {}. Give one for all channels, or one "
+                      "for each.",
+                      quantity.name, values.size(), counted(stack_.channels, "channel")));
     }
     return values.empty() ? std::nullopt : values[values.size() == 1 ? 0 : channel_];
   }

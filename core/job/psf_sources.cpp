@@ -132,9 +132,9 @@ PreparedPsfs readPsfs(const Recipe& recipe, const StackInfo& stack, const std::s
   const std::int64_t files = std::ssize(recipe.psfs);
   if (files != 1 && files != stack.channels) {
     throw UsageError(
-        fmt::format("{} PSFs are given, and the stack has {} channel{}. Give one for "
+        fmt::format("{} PSFs are given, and the stack has {}. Give one for "
                     "all channels, or one for each.",
-                    files, stack.channels, stack.channels == 1 ? "" : "s"));
+                    files, counted(stack.channels, "channel")));
   }
   PreparedPsfs psfs;
   for (const std::filesystem::path& path : recipe.psfs) {

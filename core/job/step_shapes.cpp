@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/base/errors.h"
+#include "core/base/text.h"
 #include "core/job/step_kinds.h"
 
 namespace limpid {
@@ -25,10 +26,10 @@ void requireOneForEach(std::size_t given, std::string_view things, Series series
   if (static_cast<std::int64_t>(given) != lengthOf(series, stack)) {
     constexpr std::array kNames{"time point", "plane", "channel"};
     throw UsageError(fmt::format(
-        "The {} number {}, and the stack has {} {}{}. Give one for each, or say whether they are "
+        "The {} number {}, and the stack has {}. Give one for each, or say whether they are "
         "for time-points, planes or channels.",
-        things, given, lengthOf(series, stack), kNames.at(static_cast<std::size_t>(series)),
-        lengthOf(series, stack) == 1 ? "" : "s"));
+        things, given,
+        counted(lengthOf(series, stack), kNames.at(static_cast<std::size_t>(series)))));
   }
 }
 

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "core/base/text.h"
+
 namespace limpid {
 namespace {
 
@@ -40,8 +42,8 @@ std::string summarise(std::span<const Bead> beads) {
     }
   }
   const std::string used =
-      fmt::format("Used {} of {} bead{}.", std::ranges::count(beads, Verdict::Used, &Bead::verdict),
-                  beads.size(), beads.size() == 1 ? "" : "s");
+      fmt::format("Used {} of {}.", std::ranges::count(beads, Verdict::Used, &Bead::verdict),
+                  counted(std::ssize(beads), "bead"));
   return reasons.empty() ? used : fmt::format("{} Left out: {}.", used, fmt::join(reasons, ", "));
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/text.h"
 #include "core/quality/auto_excerpts.h"
 #include "core/quality/settings_text.h"
 
@@ -101,12 +102,11 @@ void conclude(AutoChoice& choice, const Study& study, std::size_t regions) {
   const bool several = study.source->info().frameCount() > 1;
   choice.notes.insert(
       choice.notes.begin(),
-      {Note::Topic::Quality,
-       fmt::format("Auto chose {}{}: the best of {} trial{} on {} region{}, with seed {}.",
-                   describeSettings(choice.iterations, choice.regularisers),
-                   several ? " for all channels and time points" : "", choice.trials.size(),
-                   choice.trials.size() == 1 ? "" : "s", regions, regions == 1 ? "" : "s",
-                   study.seed)});
+      {Note::Topic::Quality, fmt::format("Auto chose {}{}: the best of {} on {}, with seed {}.",
+                                         describeSettings(choice.iterations, choice.regularisers),
+                                         several ? " for all channels and time points" : "",
+                                         counted(std::ssize(choice.trials), "trial"),
+                                         counted(regions, "region"), study.seed)});
   if (choice.trials.front().best.iteration == kMostIterations) {
     choice.notes.push_back({Note::Topic::Quality,
                             "The fit was still improving when the search ended. The data may bear "

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/base/text.h"
+
 namespace limpid {
 namespace {
 
@@ -134,8 +136,8 @@ std::vector<Note> warningsOf(const Report& report) {
 std::string verdictOf(const Report& report) {
   const std::size_t count = warningsOf(report).size();
   return count == 0 ? "The checks found nothing wrong."
-                    : fmt::format("{} warning{} to read before you measure from this result.",
-                                  count, count == 1 ? "" : "s");
+                    : fmt::format("{} to read before you measure from this result.",
+                                  counted(count, "warning"));
 }
 
 std::vector<Fact> factsOf(const Report& report, const ChannelReport& channel) {

@@ -14,9 +14,9 @@ std::string algorithmSentence(const Recipe& recipe) {
                                        "an OTF-masked Wiener back projector"};
   const SolverSettings& solver = recipe.solver;
   return fmt::format(
-      "Images were deconvolved in Limpid {} by {} iteration{} of the Richardson-Lucy method, with "
+      "Images were deconvolved in Limpid {} by {} of the Richardson-Lucy method, with "
       "{} and {} boundaries.",
-      LIMPID_VERSION, recipe.iterations, recipe.iterations == 1 ? "" : "s",
+      LIMPID_VERSION, counted(recipe.iterations, "iteration"),
       solver.backProjector == BackProjector::Adjoint
           ? kAccelerations.at(static_cast<std::size_t>(solver.acceleration))
           : kBackProjectors.at(static_cast<std::size_t>(solver.backProjector)),

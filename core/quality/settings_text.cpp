@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include "core/base/text.h"
+
 namespace limpid {
 namespace {
 
@@ -26,7 +28,7 @@ std::string describeRegularisers(std::span<const Regulariser> terms) {
 }
 
 std::string describeSettings(int iterations, std::span<const Regulariser> terms) {
-  return fmt::format("{} iteration{}{}", iterations, iterations == 1 ? "" : "s",
+  return fmt::format("{}{}", counted(iterations, "iteration"),
                      terms.empty() ? "" : ", " + describeRegularisers(terms));
 }
 

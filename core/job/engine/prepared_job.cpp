@@ -100,10 +100,10 @@ StackInfo resultInfo(const StackInfo& input, const Recipe& recipe) {
   const StackInfo output = outputInfo(input, recipe);
   if (const std::int64_t given = std::ssize(recipe.backgrounds);
       given > 1 && given != output.channels) {
-    throw UsageError(fmt::format(
-        "{} backgrounds are given, and the stack has {} channel{}. Give one for all channels, or "
-        "one for each.",
-        given, output.channels, output.channels == 1 ? "" : "s"));
+    throw UsageError(
+        fmt::format("{} backgrounds are given, and the stack has {}. Give one for all channels, or "
+                    "one for each.",
+                    given, counted(output.channels, "channel")));
   }
   StackInfo result = windowOf(output, regionFor(recipe, output.extent));
   result.type = SampleType::Float32;
