@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "core/base/parallel.h"
+#include "gpu/penalty_kernel.h"
 #include "gpu/volume_kernels.h"
 
 namespace limpid::gpu {
@@ -64,7 +65,7 @@ Buffer CudaConvolver::upload(const Volume& volume, std::int64_t rowLength) {
   return buffer;
 }
 
-void CudaConvolver::download(const float* from, Index3 origin, float factor, Volume& part) {
+void CudaConvolver::download(const float* from, Index3 origin, Scaling scaling, Volume& part) {
   const std::int64_t rowBytes = part.extent().x * std::int64_t{sizeof(float)};
   const Chunks chunks(part.extent(), rowBytes);
   for (std::int64_t chunk = 0; chunk <= chunks.count; ++chunk) {
@@ -75,7 +76,7 @@ void CudaConvolver::download(const float* from, Index3 origin, float factor, Vol
                   .extent = toInt3(part.extent()),
                   .firstRow = chunks.firstRow(chunk),
                   .rows = static_cast<int>(chunks.rowsIn(chunk)),
-                  .factor = factor,
+                  .scaling = scaling,
                   .to = static_cast<float*>(stage)},
                  stream_.get());
       staging_.lend(chunk, stream_);
@@ -94,6 +95,10 @@ Fraction<double> CudaConvolver::download(const Fraction<double>* sums) {
         "computing");
   stream_.wait();
   return values;
+}
+
+void CudaConvolver::find(const PenaltySlopes& slopes) {
+  launchPenalty(slopes, stream_.get());
 }
 
 void CudaConvolver::clearSums(const Pass& pass) const {

@@ -12,8 +12,9 @@ class CudaConvolver : public Convolver {
 
   Buffer allocate(std::int64_t bytes) final { return stream_.allocate(bytes); }
   Buffer upload(const Volume& volume, std::int64_t rowLength) final;
-  void download(const float* from, Index3 origin, float factor, Volume& part) final;
+  void download(const float* from, Index3 origin, Scaling scaling, Volume& part) final;
   Fraction<double> download(const Fraction<double>* sums) final;
+  void find(const PenaltySlopes& slopes) final;
 
  protected:
   const Stream& stream() const { return stream_; }

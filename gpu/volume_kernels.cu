@@ -21,7 +21,7 @@ __global__ void gatherKernel(const Gather gather) {
     const std::int64_t row = gather.firstRow + item / gather.extent.x;
     const Int3 at{item % gather.extent.x, static_cast<int>(row % gather.extent.y),
                   static_cast<int>(row / gather.extent.y)};
-    gather.to[item] = gather.from[offsetOf(at, gather.grid)] * gather.factor;
+    gather.to[item] = gather.scaling(gather.from[offsetOf(at, gather.grid)]);
   }
 }
 

@@ -2,8 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "core/device/formulas/lanes.h"
-#include "core/device/formulas/whitening.h"
+#include "core/device/convolver.h"
 
 namespace limpid::gpu {
 
@@ -14,7 +13,7 @@ struct Gather {
   Int3 extent;
   std::int64_t firstRow = 0;
   int rows = 0;
-  float factor = 1;
+  Scaling scaling;
   float* to = nullptr;
 };
 

@@ -11,17 +11,15 @@
 
 #include "core/device/formulas/deconvolution.h"
 #include "core/device/formulas/descent.h"
+#include "core/device/formulas/penalty.h"
 #include "core/device/formulas/whitening.h"
 #include "core/image/volume.h"
 
 namespace limpid {
 
 using VoxelStep =
-    std::variant<formulas::Start, formulas::Ratio, formulas::Update<formulas::NoPenalty>,
-                 formulas::Update<GradientPenalty>, formulas::Update<SummedPenalty>,
-                 formulas::CompareChanges, formulas::Extrapolate, formulas::Mask, formulas::Load,
-                 formulas::Store, formulas::PlaceKernel, formulas::PenaltyGradient,
-                 formulas::Descend>;
+    std::variant<formulas::Start, formulas::Ratio, formulas::Update, formulas::Mask, formulas::Load,
+                 formulas::Store, formulas::PlaceKernel, formulas::SumSquares, formulas::Descend>;
 
 /// The first `y` rows of the first `z` planes.
 struct Rows {
@@ -43,6 +41,27 @@ struct Pass {
   /// Hx = sum of h * (w x), and H'r = sum of w (h' * r).
   const float* weights = nullptr;
   Whitening whitening;  ///< Of the input, by the first kernel's OTF. Only for back projection.
+};
+
+/// A penalty's gradient and curvature at the probe. Opposite faces of the grid touch, but no
+/// difference reaches across a voxel that is not seen.
+struct PenaltySlopes {
+  Int3 grid;
+  Rows rows;  ///< Where they are wanted.
+  formulas::Probe probe;
+  Penalty penalty;
+  float* gradient = nullptr;
+  float* curvature = nullptr;  ///< May be null.
+};
+
+/// Takes a voxel from the device's units to the host's.
+struct Scaling {
+  float factor = 1;
+  float least = -FLT_MAX;  ///< Before the factor.
+
+  LIMPID_INLINE float operator()(float value) const {
+    return (value < least ? least : value) * factor;
+  }
 };
 
 /// Uninitialised device memory. It must not outlive its convolver.
@@ -73,12 +92,15 @@ class Convolver {
   /// Copies `volume` to new device memory in which a row is `rowLength` samples long.
   virtual Buffer upload(const Volume& volume, std::int64_t rowLength) = 0;
 
-  /// Fills `part` with `factor` times the voxels from `origin` on of a volume of the grid's extent.
-  virtual void download(const float* from, Index3 origin, float factor, Volume& part) = 0;
+  /// Fills `part` with the voxels from `origin` on of a volume of the grid's extent.
+  virtual void download(const float* from, Index3 origin, Scaling scaling, Volume& part) = 0;
 
   virtual Fraction<double> download(const Fraction<double>* sums) = 0;
 
   virtual void run(const Pass& pass) = 0;
+
+  /// The signal is kept.
+  virtual void find(const PenaltySlopes& slopes) = 0;
 
   /// In the place of as many of the same extent. The signal is lost.
   virtual void setKernels(std::span<const Volume> kernels, Index3 centre) = 0;

@@ -98,7 +98,7 @@ Denoiser::Denoiser(const Backend& backend, const Volume& data, const SolverSetti
                    double step, const Levels& levels, const VoxelSize& voxelSize)
     : plan_(planFor(backend, data.extent(), settings.boundary)),
       levels_(levels),
-      penalty_(summedPenalty(relativeTerms(settings), voxelSize, plan_)),
+      penalty_(makePenalty(relativeTerms(settings), voxelSize, plan_)),
       floor_(floorOf(levels)),
       device_(makeDevice(backend, plan_)) {
   const Index3 grid = plan_.transform.grid;
@@ -114,18 +114,16 @@ std::int64_t Denoiser::peakBytes(const Backend& backend, Index3 extent, Boundary
   return backend.convolverBytes(transform, kOneVoxel, 1) + 2 * voxelCount(transform.grid) * 4;
 }
 
-Fraction<double> Denoiser::sumsOf(const VoxelStep& step) {
-  auto* sums = sums_.get<Fraction<double>>();
-  const Int3 extent = toInt3(plan_.data);
-  device_->run({.step = step, .rows = {extent.y, extent.z}, .feedsNextPass = false, .sums = sums});
-  return device_->download(sums);
-}
-
 void Denoiser::iterate() {
   const Int3 grid = toInt3(plan_.transform.grid);
-  const double steepness =
-      std::sqrt(sumsOf(formulas::PenaltyGradient{grid, estimate_.get(), gradient_.get(), penalty_})
-                    .numerator);
+  const Rows rows{static_cast<int>(plan_.data.y), static_cast<int>(plan_.data.z)};
+  device_->find({grid, rows, formulas::Probe::at(estimate_.get()), penalty_, gradient_.get()});
+  auto* sums = sums_.get<Fraction<double>>();
+  device_->run({.step = formulas::SumSquares{grid, gradient_.get()},
+                .rows = rows,
+                .feedsNextPass = false,
+                .sums = sums});
+  const double steepness = std::sqrt(device_->download(sums).numerator);
   if (!std::isfinite(steepness)) {
     throw Error("The voxels span too wide a range for 32-bit arithmetic.");
   }
@@ -134,13 +132,13 @@ void Denoiser::iterate() {
   }
   device_->run(
       {.step = formulas::Descend{grid, gradient_.get(), estimate_.get(), rates_[iteration_]},
-       .rows = {static_cast<int>(plan_.data.y), static_cast<int>(plan_.data.z)},
+       .rows = rows,
        .feedsNextPass = false});
   ++iteration_;
 }
 
 void Denoiser::download(Index3 origin, double offset, Volume& part) {
-  device_->download(estimate_.get(), origin, static_cast<float>(levels_.scale), part);
+  device_->download(estimate_.get(), origin, {static_cast<float>(levels_.scale)}, part);
   for (float& value : part.voxels()) {
     value = value < 0 ? NAN : value + static_cast<float>(offset);
   }

@@ -32,12 +32,11 @@ class Denoiser final : public Solver {
   void blurredEstimate(Index3 origin, Volume& part) override;
 
  private:
-  Fraction<double> sumsOf(const VoxelStep& step);
   void download(Index3 origin, double offset, Volume& part);
 
   Plan plan_;
   Levels levels_;
-  SummedPenalty penalty_;
+  Penalty penalty_;
   double floor_ = 0;       ///< The counts that zero stands for on the device.
   double stepLength_ = 0;  ///< Over the whole volume, in units of the scale.
   std::vector<float> rates_;

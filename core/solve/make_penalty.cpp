@@ -23,12 +23,12 @@ Triple<float> finenessOf(const VoxelSize& voxelSize, const Plan& plan) {
 
 }  // namespace
 
-SummedPenalty summedPenalty(const std::vector<Regulariser>& terms, const VoxelSize& voxelSize,
-                            const Plan& plan) {
+Penalty makePenalty(const std::vector<Regulariser>& terms, const VoxelSize& voxelSize,
+                    const Plan& plan) {
   if (terms.size() > kMostRegularisers) {
     throw std::logic_error("The settings were not validated.");
   }
-  SummedPenalty penalty{.fineness = finenessOf(voxelSize, plan)};
+  Penalty penalty{.fineness = finenessOf(voxelSize, plan)};
   for (const Regulariser& term : terms) {
     if (term.weight > 0) {
       penalty.terms[penalty.termCount++] = {
@@ -38,29 +38,6 @@ SummedPenalty summedPenalty(const std::vector<Regulariser>& terms, const VoxelSi
     }
   }
   return penalty;
-}
-
-Penalty quickestPenalty(const std::vector<Regulariser>& terms, const VoxelSize& voxelSize,
-                        const Plan& plan) {
-  const SummedPenalty summed = summedPenalty(terms, voxelSize, plan);
-  if (summed.termCount == 0) {
-    return formulas::NoPenalty();
-  }
-  GradientPenalty norms;
-  for (const int axis : kAxes) {
-    norms.axisWeights[axis] = summed.fineness[axis] * summed.fineness[axis];
-  }
-  for (const SummedPenalty::Term& term : std::span(summed.terms, summed.termCount)) {
-    if (regulariserKinds()[term.kind].name != regularisers::GradientNorm::kKind.name) {
-      return summed;
-    }
-    if (term.shape == 1) {
-      norms.totalVariation += term.weight;
-    } else {
-      norms.powers[norms.powerCount++] = {.weight = term.weight, .exponent = term.shape / 2 - 1};
-    }
-  }
-  return norms;
 }
 
 }  // namespace limpid

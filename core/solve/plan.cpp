@@ -51,7 +51,7 @@ std::int64_t peakBytes(const Backend& backend, const Plan& plan, const SolverSet
                        SampleType dataType, bool masked) {
   const bool biggs = settings.acceleration == Acceleration::Biggs;
   const bool sharpens = settings.backProjector != BackProjector::Adjoint;
-  const int gridVolumes = 2 + static_cast<int>(biggs || sharpens || isRegularised(settings)) +
+  const int gridVolumes = 2 + 2 * static_cast<int>(isRegularised(settings)) +
                           static_cast<int>(biggs && !sharpens) + static_cast<int>(masked);
   // Of a back projector, the fused kernels keep its own planes, and a library a whole spectrum.
   Index3 backProjector = plan.transform.grid;

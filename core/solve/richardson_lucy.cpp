@@ -4,7 +4,6 @@
 #include <cmath>
 #include <stdexcept>
 #include <utility>
-#include <variant>
 
 #include "core/base/errors.h"
 #include "core/base/mapped.h"
@@ -80,7 +79,7 @@ RichardsonLucy::RichardsonLucy(const Backend& backend, const Plan& plan,
                                      return backend.makeConvolver(plan.transform, laid, centre);
                                    })),
       estimate_(allocateGrid()),
-      probe_(allocateGrid()),
+      previous_(allocateGrid()),
       misfit_(convolver_->allocate(sizeof(Fraction<double>))),
       agreement_(convolver_->allocate(sizeof(Fraction<double>))) {}
 
@@ -199,20 +198,19 @@ void RichardsonLucy::restart(const SolverSettings& settings, const Levels& level
   if (!matched() && !unitSensitivity_) {
     throw std::logic_error("The solver was not given its back projector.");
   }
-  lightIsAstray_ = false;
   settings_.acceleration = matched() ? settings.acceleration : Acceleration::None;
   levels_ = levels;
   iteration_ = 0;
-  penalty_ = quickestPenalty(settings.regularisers, voxelSize, plan_);
+  penalty_ = makePenalty(settings.regularisers, voxelSize, plan_);
   lightShare_ = lightShare;
   constexpr float kSaturatedWeight = 0.02F;
   data_.zero = static_cast<float>(levels.background - levels.noiseFloor);
   data_.ceiling = static_cast<float>(levels.ceiling.value_or(marks::kSaturated));
   data_.saturatedWeight = levels.ceiling ? kSaturatedWeight : 0;
 
-  const bool biggs = settings_.acceleration == Acceleration::Biggs;
-  keepIf(biggs, lastChange_);
-  keepIf(biggs || isRegularised(settings) || !matched(), spareProbe_);
+  keepIf(settings_.acceleration == Acceleration::Biggs, lastChange_);
+  keepIf(isRegularised(settings), gradient_);
+  keepIf(isRegularised(settings), curvature_);
   prepareSensitivity(levels.masked);
   start(usualStart());
 }
@@ -238,6 +236,7 @@ formulas::Start RichardsonLucy::usualStart() const {
       .grid = grid(),
       .sensitivity = sensitivity_,
       .estimate = estimate_.get(),
+      .previous = previous_.get(),
       .level = static_cast<float>(conventions_.startLevel.value_or(levels_.scale) / levels_.scale),
       .dataOrigin = toInt3(plan_.estimateOrigin()),
       .inverseScale = static_cast<float>(1 / levels_.scale),
@@ -249,14 +248,11 @@ formulas::Start RichardsonLucy::usualStart() const {
   return step;
 }
 
-void RichardsonLucy::start(formulas::Start step) {
-  // Both probes need their unseen marks, which later passes do not reach.
-  for (const Buffer* probe : {&spareProbe_, &probe_}) {
-    if (*probe) {
-      step.probe = probe->get();
-      run({.step = step, .rows = rowsOf(plan_.transform.grid), .feedsNextPass = probe == &probe_});
-    }
-  }
+void RichardsonLucy::start(const formulas::Start& step) {
+  // Later passes do not reach all the voxels that need their unseen marks.
+  run({.step = step, .rows = rowsOf(plan_.transform.grid)});
+  lead_ = {};
+  lightIsAstray_ = false;
 }
 
 void RichardsonLucy::takeRatio(Input forUpdate, double noiseFloor) {
@@ -279,10 +275,17 @@ void RichardsonLucy::takeRatio(Input forUpdate, double noiseFloor) {
 void RichardsonLucy::iterate() {
   const Input backwards = matched() ? Input::BackProjected : Input::Sharpened;
   takeRatio(backwards, levels_.noiseFloor);
-  if (settings_.acceleration == Acceleration::Biggs) {
-    updateWithBiggsAndrews();
+  const auto lift = static_cast<float>(matched() ? settings_.lift.value_or(0) : 0);
+  formulas::Lead lead{hasMomentum() ? momentumAt(iteration_ + 1) : 0, lift};
+  if (lastChange_) {
+    lead.momentum = updateWithBiggsAndrews();
   } else {
-    update(backwards, estimate_.get(), hasMomentum() ? momentumAt(iteration_ + 1) : 0, true);
+    update(backwards, lead);
+  }
+  std::swap(estimate_, previous_);
+  lead_ = lead;
+  if (lastChange_) {
+    loadProbe();
   }
   ++iteration_;
   lightIsAstray_ = !matched();
@@ -291,58 +294,56 @@ void RichardsonLucy::iterate() {
   }
 }
 
-void RichardsonLucy::update(Input input, float* estimate, float momentum, bool feedsNextPass) {
+void RichardsonLucy::update(Input input, std::optional<formulas::Lead> nextLead) {
+  const Rows rows = rowsOf(plan_.estimateExtent());
+  if (gradient_) {
+    convolver_->find({grid(), rows, probe(), penalty_, gradient_.get(), curvature_.get()});
+  }
   // Another back projector's sensitivity changes sign around the faces, so it cannot be divided by.
   // What was not measured is instead taken to agree with the model, with a ratio of 1.
   const Sensitivity unit{.table = unitSensitivity_.get(), .extent = {1, 1, 1}};
-  const auto updateWith = [&]<class Chosen>(const Chosen& penalty) {
-    const formulas::Update<Chosen> step{
-        .grid = grid(),
-        .sensitivity = input == Input::Sharpened ? unit : sensitivity_,
-        .probe = probe_.get(),
-        .nextProbe = spareProbe_ ? spareProbe_.get() : probe_.get(),
-        .estimate = estimate,
-        .momentum = momentum,
-        .lift = matched() ? static_cast<float>(settings_.lift.value_or(0)) : 0,
-        .shift = input == Input::Sharpened ? 1.0F : 0.0F,
-        .isWhitened = whitening().alpha > 0,
-        .penalty = penalty};
-    run({.input = input,
-         .step = step,
-         .rows = rowsOf(plan_.estimateExtent()),
-         .feedsNextPass = feedsNextPass,
-         .whitening = whitening()});
-  };
-  std::visit(updateWith, penalty_);
-  if (spareProbe_) {
-    std::swap(probe_, spareProbe_);
-  }
+  const formulas::Update step{.grid = grid(),
+                              .sensitivity = input == Input::Sharpened ? unit : sensitivity_,
+                              .probe = probe(),
+                              .next = previous_.get(),
+                              .nextLead = nextLead.value_or(formulas::Lead()),
+                              .shift = input == Input::Sharpened ? 1.0F : 0.0F,
+                              .isWhitened = whitening().alpha > 0,
+                              .gradient = gradient_.get(),
+                              .curvature = curvature_.get(),
+                              .change = lastChange_.get(),
+                              .hasLastChange = iteration_ > 0};
+  run({.input = input,
+       .step = step,
+       .rows = rows,
+       .feedsNextPass = nextLead.has_value(),
+       .sums = lastChange_ ? agreement_.get<Fraction<double>>() : nullptr,
+       .whitening = whitening()});
 }
 
-void RichardsonLucy::updateWithBiggsAndrews() {
-  const Rows rows = rowsOf(plan_.estimateExtent());
-  auto* agreement = agreement_.get<Fraction<double>>();
-  update(Input::BackProjected, nullptr, 0, false);
-  const formulas::CompareChanges compare{.grid = grid(),
-                                         .before = spareProbe_.get(),
-                                         .after = probe_.get(),
-                                         .change = lastChange_.get(),
-                                         .hasLastChange = iteration_ > 0};
-  run({.step = compare, .rows = rows, .feedsNextPass = false, .sums = agreement});
-  run({.step = formulas::Extrapolate{grid(), agreement, probe_.get(), estimate_.get()},
-       .rows = rows});
+float RichardsonLucy::updateWithBiggsAndrews() {
+  update(Input::BackProjected, std::nullopt);
+  const Fraction<double> agreement = convolver_->download(agreement_.get<Fraction<double>>());
+  return static_cast<float>(agreement.denominator > 0
+                                ? std::clamp(agreement.numerator / agreement.denominator, 0.0, 1.0)
+                                : 0);
 }
 
 // Sharpening rings and amplifies noise, and positivity turns both into light. One update with the
 // adjoint takes it away again; but only without the noise floor, which holds dim voxels back. It
-// changes what is shown, and not the probe that iterations go on from.
-void RichardsonLucy::restoreLight() {
+// changes what is shown, and not the estimate that iterations go on from. They have no momentum,
+// and so no use for the previous one.
+const float* RichardsonLucy::shownEstimate() {
   if (std::exchange(lightIsAstray_, false)) {
     takeRatio(Input::BackProjected, levels_.noiseFloor / 200);
-    update(Input::BackProjected, estimate_.get(), 0, false);
-    std::swap(probe_, spareProbe_);
-    run({.step = formulas::Load{grid(), probe_.get()}, .rows = rowsOf(plan_.estimateExtent())});
+    update(Input::BackProjected, std::nullopt);
+    loadProbe();
   }
+  return matched() ? estimate_.get() : previous_.get();
+}
+
+void RichardsonLucy::loadProbe() {
+  run({.step = formulas::Load{grid(), probe()}, .rows = rowsOf(plan_.estimateExtent())});
 }
 
 // With nothing above the background the answer is zero, which regularised iterations would only
@@ -352,23 +353,21 @@ float RichardsonLucy::countsPerUnit() const {
 }
 
 void RichardsonLucy::estimate(Index3 origin, Volume& part) {
-  restoreLight();
-  convolver_->download(estimate_.get(), plan_.estimateOrigin() + origin,
-                       static_cast<float>(countsPerUnit() / lightShare_), part);
+  convolver_->download(shownEstimate(), plan_.estimateOrigin() + origin,
+                       {static_cast<float>(countsPerUnit() / lightShare_), 0}, part);
 }
 
 void RichardsonLucy::blurredEstimate(Index3 origin, Volume& part) {
-  restoreLight();
+  const formulas::Load load{grid(), formulas::Probe::at(shownEstimate())};
   const Buffer blurred = allocateGrid();
-  const Rows rows = rowsOf(plan_.estimateExtent());
-  run({.step = formulas::Load{grid(), estimate_.get()}, .rows = rows});
+  run({.step = load, .rows = rowsOf(plan_.estimateExtent())});
   run({.input = Input::Blurred,
        .step = formulas::Store{grid(), blurred.get()},
        .rows = rowsOf(plan_.data),
        .feedsNextPass = false});
   // The next iteration expects to find the probe in the convolver.
-  run({.step = formulas::Load{grid(), probe_.get()}, .rows = rows});
-  convolver_->download(blurred.get(), origin, countsPerUnit(), part);
+  loadProbe();
+  convolver_->download(blurred.get(), origin, {countsPerUnit()}, part);
 }
 
 }  // namespace limpid

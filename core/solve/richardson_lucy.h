@@ -61,11 +61,15 @@ class RichardsonLucy final : public Solver {
   void dropTable();
   void prepareSensitivity(bool masked);
   formulas::Start usualStart() const;
-  void start(formulas::Start step);
+  void start(const formulas::Start& step);
+  formulas::Probe probe() const { return {estimate_.get(), previous_.get(), lead_}; }
+  void loadProbe();
   void takeRatio(Pass::Input forUpdate, double noiseFloor);
-  void update(Pass::Input input, float* estimate, float momentum, bool feedsNextPass);
-  void restoreLight();
-  void updateWithBiggsAndrews();
+  /// Puts the new estimate in the place of the previous one. With a lead, the next probe follows.
+  void update(Pass::Input input, std::optional<formulas::Lead> nextLead);
+  /// Returns the next momentum.
+  float updateWithBiggsAndrews();
+  const float* shownEstimate();
 
   Plan plan_;
   std::vector<Volume> kernels_;
@@ -78,13 +82,15 @@ class RichardsonLucy final : public Solver {
   Buffer sensitivityValues_;
   Buffer unitSensitivity_;
   Buffer estimate_;
-  Buffer probe_;
-  Buffer spareProbe_;
+  Buffer previous_;
+  Buffer gradient_;
+  Buffer curvature_;
   Buffer lastChange_;
   Buffer misfit_;
   Buffer agreement_;
 
   formulas::Data data_;
+  formulas::Lead lead_;
   Sensitivity sensitivity_;
   bool sensitivityIsMasked_ = false;
   Penalty penalty_;

@@ -3,7 +3,7 @@
 // What each fused kernel is asked to do. The spectrum is [z][y][grid.x / 2] and changes in place.
 
 #include "core/device/convolver.h"
-#include "gpu/fused/butterflies.h"
+#include "gpu/fused/stages.h"
 
 namespace limpid::fused {
 
@@ -16,14 +16,13 @@ struct Lines {
 /// Along x: inverse, a step, forward. The steps of an iteration are fused in; any other runs on
 /// real rows, between ToVoxels and FromVoxels.
 struct RowJob {
-  enum class Mode { Ratio, Update, RegularisedUpdate, ToVoxels, FromVoxels };
+  enum class Mode { Ratio, Update, ToVoxels, FromVoxels };
 
   Lines lines;
   Rows rows;
   Mode mode = Mode::ToVoxels;
   formulas::Ratio ratio;
-  formulas::Update<formulas::NoPenalty> update;
-  formulas::Update<GradientPenalty> regularisedUpdate;
+  formulas::Update update;
   Fraction<double>* sums = nullptr;
 };
 

@@ -17,8 +17,7 @@ bool fuse(const VoxelStep& step, RowJob& job) {
     }
     return known != nullptr;
   };
-  return take(job.ratio, Mode::Ratio) || take(job.update, Mode::Update) ||
-         take(job.regularisedUpdate, Mode::RegularisedUpdate);
+  return take(job.ratio, Mode::Ratio) || take(job.update, Mode::Update);
 }
 
 }  // namespace

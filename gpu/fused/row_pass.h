@@ -87,8 +87,6 @@ LIMPID_INLINE Fraction<float> rowPass(const RowJob& job, Int3 origin, SharedTile
     fuse(job.ratio);
   } else if (job.mode == Mode::Update) {
     fuse(job.update);
-  } else if (job.mode == Mode::RegularisedUpdate) {
-    fuse(job.regularisedUpdate);
   } else if (auto* real = reinterpret_cast<float*>(job.lines.spectrum);
              job.mode == Mode::ToVoxels) {
     fuse(formulas::Store{job.lines.grid, real});

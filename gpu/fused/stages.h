@@ -8,9 +8,11 @@
 
 #include <array>
 
-#include "gpu/fused/butterflies.h"
+#include "core/device/formulas/butterflies.h"
 
 namespace limpid::fused {
+
+using namespace fft;
 
 template <int... Radix>
 struct Radices {

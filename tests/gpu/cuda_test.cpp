@@ -62,7 +62,7 @@ class CudaTest : public QObject {
     const Buffer voxels = convolver->upload(volume, grid.x);
     for (const Box& box : {Box{{1, 2, 3}, {498, 297, 125}}, sliceOf(wholeBox(grid), 0, 77)}) {
       Volume part(box.extent);
-      convolver->download(voxels.get(), box.origin, 1, part);
+      convolver->download(voxels.get(), box.origin, {}, part);
       QVERIFY(std::ranges::equal(part.bytes(), crop(volume, box).bytes()));
     }
   }

@@ -77,14 +77,15 @@ Volume convolve(Convolver& convolver, const Volume& signal, Pass::Input directio
   const Int3 grid = toInt3(signal.extent());
   const Buffer voxels = convolver.upload(signal, grid.x);
   const Buffer planes = weights.bytes().empty() ? Buffer() : convolver.upload(weights, grid.z);
-  convolver.run({.step = formulas::Load{grid, voxels.get()}, .rows = {grid.y, grid.z}});
+  convolver.run(
+      {.step = formulas::Load{grid, formulas::Probe::at(voxels.get())}, .rows = {grid.y, grid.z}});
   convolver.run({.input = direction,
                  .step = formulas::Store{grid, voxels.get()},
                  .rows = {grid.y, grid.z},
                  .feedsNextPass = false,
                  .weights = planes.get()});
   Volume result(signal.extent());
-  convolver.download(voxels.get(), {}, 1, result);
+  convolver.download(voxels.get(), {}, {}, result);
   return result;
 }
 

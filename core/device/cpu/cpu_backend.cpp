@@ -9,7 +9,7 @@
 #include "core/base/platform.h"
 #include "core/base/text.h"
 #include "core/base/timing.h"
-#include "core/device/cpu/fftw_convolver.h"
+#include "core/device/cpu/cpu_convolver.h"
 #include "core/device/cpu/row_steps.h"
 #include "core/device/fft_sizes.h"
 
@@ -25,17 +25,17 @@ class CpuBackend : public Backend {
   std::int64_t freeBytes() const override { return availableHostMemory(); }
 
   FftGrid fastestFft(Index3 smallest) const override {
-    constexpr FactorCosts kCosts{.three = 1.09, .five = 1.05, .seven = 1.12};
-    return {.grid = {fastFftLength(smallest.x, kCosts, kCpuLanes),
-                     fastFftLength(smallest.y, kCosts), fastFftLength(smallest.z, kCosts)}};
+    return {.grid = {fastFftLength(smallest.x, kCpuFactorCosts, kCpuLanes),
+                     fastFftLength(smallest.y, kCpuFactorCosts),
+                     fastFftLength(smallest.z, kCpuFactorCosts)}};
   }
 
   std::int64_t convolverBytes(const FftGrid& transform, Index3, int kernels) const override {
-    return fftwConvolverBytes(transform.grid, kernels);
+    return cpuConvolverBytes(transform.grid, kernels);
   }
 
   double secondsPerIteration(const FftGrid& transform) const override {
-    constexpr double kSecondsPerVoxelOnOneCore = 25e-9;
+    constexpr double kSecondsPerVoxelOnOneCore = 12e-9;
     // Cores share the memory's bandwidth.
     return kSecondsPerVoxelOnOneCore * static_cast<double>(voxelCount(transform.grid)) /
            std::pow(threadCount(), 0.75);
@@ -44,7 +44,7 @@ class CpuBackend : public Backend {
   std::unique_ptr<Convolver> makeConvolver(const FftGrid& transform,
                                            std::span<const Volume> kernels,
                                            Index3 centre) const override {
-    return makeFftwConvolver(transform.grid, kernels, centre);
+    return makeCpuConvolver(transform.grid, kernels, centre);
   }
 
   std::vector<Timing> timeBaselines(Index3 grid) const override {

@@ -26,13 +26,12 @@ Buffer HostConvolver::upload(const Volume& volume, std::int64_t rowLength) {
   return buffer;
 }
 
-void HostConvolver::download(const float* from, Index3 origin, float factor, Volume& part) {
+void HostConvolver::download(const float* from, Index3 origin, Scaling scaling, Volume& part) {
   const Index3 extent = part.extent();
   parallelFor(extent.z, [&](std::int64_t z) {
     for (std::int64_t y = 0; y < extent.y; ++y) {
       const float* row = from + linearIndex(origin + Index3{0, y, z}, grid_);
-      std::transform(row, row + extent.x, &part[{0, y, z}],
-                     [&](float value) { return value * factor; });
+      std::transform(row, row + extent.x, &part[{0, y, z}], scaling);
     }
   });
 }

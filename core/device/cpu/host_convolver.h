@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/device/convolver.h"
+#include "core/device/cpu/penalty_slopes.h"
 
 namespace limpid {
 
@@ -11,8 +12,9 @@ class HostConvolver : public Convolver {
 
   Buffer allocate(std::int64_t bytes) override;
   Buffer upload(const Volume& volume, std::int64_t rowLength) final;
-  void download(const float* from, Index3 origin, float factor, Volume& part) final;
+  void download(const float* from, Index3 origin, Scaling scaling, Volume& part) final;
   Fraction<double> download(const Fraction<double>* sums) final { return *sums; }
+  void find(const PenaltySlopes& slopes) final { findOnHost(slopes); }
 
  private:
   Index3 grid_;

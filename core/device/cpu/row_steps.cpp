@@ -1,6 +1,5 @@
 #include "core/device/cpu/row_steps.h"
 
-#include "core/device/cpu/prefetch.h"
 #include "core/device/cpu/vector_clones.h"
 
 namespace limpid {
@@ -23,22 +22,8 @@ void runLanes(const AnyStep& step, std::span<float> row, Int3& at, Fraction<floa
 template <class AnyStep>
 LIMPID_VECTOR_CLONES Fraction<float> runRow(AnyStep step, std::span<float> row, Int3 at) {
   Fraction<float> total;
-  if constexpr (std::is_same_v<AnyStep, formulas::Update<GradientPenalty>>) {
-    // The stencil stalls at each span's ends.
-    runLanes<4 * kCpuLanes>(step, row, at, total);
-  }
   runLanes<kCpuLanes>(step, row, at, total);
-  if constexpr (requires { step.penalty.termCount; }) {
-    runLanes<4>(step, row, at, total);
-  }
   runLanes<1>(step, row, at, total);
-  if constexpr (requires { step.nextProbe; }) {
-    // For the update two rows on, which comes after two transforms.
-    if (step.estimate != nullptr && at.y + 2 < step.grid.y) {
-      prefetch(step.probe + offsetOf({0, at.y + 2, at.z}, step.grid), step.grid.x);
-      prefetch(step.estimate + offsetOf({0, at.y + 2, at.z}, step.grid), step.grid.x);
-    }
-  }
   return total;
 }
 
@@ -46,6 +31,20 @@ LIMPID_VECTOR_CLONES Fraction<float> runRow(AnyStep step, std::span<float> row, 
 
 Fraction<float> runStepOnRow(const VoxelStep& step, std::span<float> row, int y, int z) {
   return std::visit([&](const auto& chosen) { return runRow(chosen, row, {0, y, z}); }, step);
+}
+
+Upcoming operandOf(const VoxelStep& step, int which, Int3 origin, std::int64_t rows) {
+  if (const auto* update = std::get_if<formulas::Update>(&step); update != nullptr && rows > 0) {
+    const float* volume = which == 0 ? update->probe.estimate : update->probe.previous;
+    return {volume + offsetOf(origin, update->grid), rows * update->grid.x, 1};
+  }
+  if (const auto* ratio = std::get_if<formulas::Ratio>(&step); ratio != nullptr && which == 0) {
+    const formulas::Data& data = ratio->data;
+    const int inFloat = data.isUInt16 ? 2 : 1;
+    return {static_cast<const float*>(data.samples) + offsetOf(origin, data.padded) / inFloat,
+            rows * data.padded.x / inFloat, 1};
+  }
+  return {};
 }
 
 }  // namespace limpid

@@ -7,3 +7,10 @@
 #else
 #define LIMPID_VECTOR_CLONES
 #endif
+
+// No turn of the loop that follows reads what another one writes.
+#if defined(__GNUC__) && !defined(__clang__)
+#define LIMPID_INDEPENDENT_TURNS _Pragma("GCC ivdep")
+#else
+#define LIMPID_INDEPENDENT_TURNS
+#endif

@@ -7,32 +7,17 @@
 // which the next update is made.
 
 #include <cfloat>
-#include <type_traits>
 
-#include "core/device/formulas/penalty.h"
+#include "core/device/formulas/probe.h"
 #include "core/device/formulas/sensitivity.h"
-#include "core/device/formulas/summed_penalty.h"
 
 namespace limpid::formulas {
-
-/// Marks, in the probe, a voxel that the camera does not see.
-inline constexpr float kUnseen = -1;
 
 /// Of the data's scale: keeps the ratio finite.
 inline constexpr float kLeastModel = 1e-6F;
 
 /// Anything dimmer becomes zero, before it can become a slow denormal number.
 inline constexpr float kLeastEstimate = 1e-20F;
-
-/// v = max(x + a (x - previous), x / 10): never zero while x is not, since zero could not recover.
-LIMPID_INLINE float extrapolate(float estimate, float previous, float momentum) {
-  return larger(estimate + momentum * (estimate - previous), 0.1F * estimate);
-}
-
-template <int Width>
-LIMPID_INLINE Lanes<Width> withoutMarks(const Lanes<Width>& probe) {
-  return eachLane<Width>([&](int i) { return larger(probe[i], 0.0F); });
-}
 
 /// The camera's voxels, at the grid's origin.
 struct Data {
@@ -83,7 +68,7 @@ struct Start {
   Int3 grid;
   Sensitivity sensitivity;
   float* estimate = nullptr;
-  float* probe = nullptr;
+  float* previous = nullptr;
   float level = 1;
 
   Data data;
@@ -101,8 +86,8 @@ struct Start {
             : eachLane<Width>([&](int i) { return nearestLight(at + Int3{i} - dataOrigin); });
     const auto marked =
         eachLane<Width>([&](int i) { return share[i] > kLeastSensitivity ? start[i] : kUnseen; });
-    storeLanes(marked, probe + offsetOf(at, grid));
-    storeLanes(withoutMarks(marked), estimate + offsetOf(at, grid));
+    storeLanes(marked, previous + offsetOf(at, grid));
+    storeLanes(marked, estimate + offsetOf(at, grid));
     return withoutMarks(marked);
   }
 
@@ -159,131 +144,76 @@ LIMPID_INLINE float whitenedFactor(float correction, float share) {
   return share * smaller(larger(1 + correction / larger(share, kLeast), kLeast), kMost);
 }
 
-struct NoPenalty {};
-
-/// H'ratio -> the new x, and the next v. A penalty reads neighbours, so with one `nextProbe` must
-/// not be `probe`. Without an `estimate`, `nextProbe` receives the new x itself.
-template <class Penalty>
+/// H'ratio -> the new x, and the next v.
 struct Update {
   Int3 grid;
   Sensitivity sensitivity;
-  const float* probe = nullptr;
-  float* nextProbe = nullptr;
-  float* estimate = nullptr;
-  float momentum = 0;
-  /// Updates multiply, so a voxel that overshoots to near zero would otherwise stay there.
-  float lift = 0;
+  Probe probe;
+  float* next = nullptr;  ///< It may be the probe's `previous`.
+  Lead nextLead;
   float shift = 0;
   /// The correction is of the ratio less 1, and whitened. It may ring, so its effect is bounded.
   bool isWhitened = false;
-  Penalty penalty;
+
+  /// The penalty's at v, if there is one.
+  const float* gradient = nullptr;
+  const float* curvature = nullptr;
+
+  /// For Biggs-Andrews, the last update's change g', which this one's change g replaces. The sums
+  /// are <g, g'> over <g', g'>.
+  float* change = nullptr;
+  bool hasLastChange = false;
 
   template <int Width>
   LIMPID_INLINE Lanes<Width> operator()(const Lanes<Width>& correction, Int3 at,
-                                        LaneSums<Width>&) const {
+                                        LaneSums<Width>& sums) const {
     const std::int64_t offset = offsetOf(at, grid);
-    const Lanes<Width> point = loadLanes<Width>(probe + offset);
-    const Lanes<Width> previous =
-        estimate != nullptr ? loadLanes<Width>(estimate + offset) : Lanes<Width>{};
+    const Lanes<Width> last = loadLanes<Width>(probe.estimate + offset);
+    const Lanes<Width> point = probe.lead(last, loadLanes<Width>(probe.previous + offset));
     const Lanes<Width> share = sensitivity.at<Width>(at);
     const Lanes<Width> factor =
         isWhitened ? eachLane<Width>([&](int i) { return whitenedFactor(correction[i], share[i]); })
                    : eachLane<Width>([&](int i) { return larger(correction[i] + shift, 0.0F); });
     const Lanes<Width> light = eachLane<Width>([&](int i) { return point[i] * factor[i]; });
-    const Lanes<Width> solved = solve(light, share, at);
-    const Lanes<Width> next = eachLane<Width>(
-        [&](int i) { return both(point[i] >= 0, solved[i] > kLeastEstimate) ? solved[i] : 0; });
-    const Lanes<Width> ahead = eachLane<Width>([&](int i) {
-      return larger(extrapolate(next[i], previous[i], momentum), point[i] < 0 ? 0 : lift);
+    const Lanes<Width> solved = gradient != nullptr
+                                    ? withPenalty(light, share, point, offset)
+                                    : eachLane<Width>([&](int i) { return light[i] / share[i]; });
+    const Lanes<Width> estimate = eachLane<Width>([&](int i) {
+      return last[i] < 0 ? kUnseen : solved[i] > kLeastEstimate ? solved[i] : 0;
     });
-    if (estimate != nullptr) {
-      storeLanes(next, estimate + offset);
+    storeLanes(estimate, next + offset);
+    if (change != nullptr) {
+      compare(eachLane<Width>([&](int i) { return estimate[i] - point[i]; }), offset, sums);
     }
-    storeLanes(eachLane<Width>([&](int i) { return point[i] < 0 ? kUnseen : ahead[i]; }),
-               nextProbe + offset);
-    return ahead;
+    return withoutMarks(nextLead(estimate, last));
   }
 
  private:
   template <int Width>
-  LIMPID_INLINE Quadratic<Width> boundAt(Int3 at) const {
-    if constexpr (std::is_same_v<Penalty, SummedPenalty>) {
-      const Lanes<Width> point = loadLanes<Width>(probe + offsetOf(at, grid));
-      const PenaltySlope<Width> slope = penalty.template slope<Width>(probe, grid, at);
-      return {slope.curvature, eachLane<Width>([&](int i) {
-                return slope.gradient[i] - slope.curvature[i] * point[i];
-              })};
-    } else {
-      return penalty.template bound<Width>(probe, grid, at);
-    }
-  }
-
-  /// The positive root of A x^2 + (s + B) x - e = 0.
-  template <int Width>
-  LIMPID_INLINE Lanes<Width> solve(const Lanes<Width>& light, const Lanes<Width>& share,
-                                   Int3 at) const {
-    if constexpr (std::is_same_v<Penalty, NoPenalty>) {
-      return eachLane<Width>([&](int i) { return light[i] / share[i]; });
-    } else {
-      const Quadratic<Width> bound = boundAt<Width>(at);
-      return eachLane<Width>([&](int i) {
-        // Dividing through keeps b * b finite whatever the weight.
-        const float unit = 1 / (bound.a[i] + share[i]);
-        const float a = bound.a[i] * unit;
-        const float b = (bound.b[i] + share[i]) * unit;
-        const float e = light[i] * unit;
-        const float root = sqrtf(b * b + 4 * a * e);
-        // Of the root's two forms, the one that does not cancel.
-        return (b > 0 ? 2 * e : root - b) / (b > 0 ? b + root : 2 * a);
-      });
-    }
-  }
-};
-
-/// Biggs-Andrews: sums <g, g'> over <g', g'>, for this update's change g and the last one's g'.
-struct CompareChanges {
-  Int3 grid;
-  const float* before = nullptr;
-  const float* after = nullptr;
-  float* change = nullptr;
-  bool hasLastChange = false;
-
-  template <int Width>
-  LIMPID_INLINE Lanes<Width> operator()(const Lanes<Width>&, Int3 at, LaneSums<Width>& sums) const {
-    const std::int64_t offset = offsetOf(at, grid);
-    const Lanes<Width> from = loadLanes<Width>(before + offset);
-    const Lanes<Width> to = loadLanes<Width>(after + offset);
+  LIMPID_INLINE void compare(const Lanes<Width>& latest, std::int64_t offset,
+                             LaneSums<Width>& sums) const {
     const Lanes<Width> last = hasLastChange ? loadLanes<Width>(change + offset) : Lanes<Width>{};
-    const Lanes<Width> latest = eachLane<Width>([&](int i) {
-      sums.numerator[i] += (to[i] - from[i]) * last[i];
-      sums.denominator[i] += last[i] * last[i];
-      return to[i] - from[i];
-    });
+    sums = {eachLane<Width>([&](int i) { return sums.numerator[i] + latest[i] * last[i]; }),
+            eachLane<Width>([&](int i) { return sums.denominator[i] + last[i] * last[i]; })};
     storeLanes(latest, change + offset);
-    return {};
   }
-};
 
-/// Biggs-Andrews: takes the new x from `probe`, and leaves the next v there.
-struct Extrapolate {
-  Int3 grid;
-  const Fraction<double>* agreement = nullptr;
-  float* probe = nullptr;
-  float* estimate = nullptr;
-
+  /// The positive root of A x^2 + (s + g - A v) x - e = 0.
   template <int Width>
-  LIMPID_INLINE Lanes<Width> operator()(const Lanes<Width>&, Int3 at, LaneSums<Width>&) const {
-    const float ratio = static_cast<float>(agreement->numerator) /
-                        larger(static_cast<float>(agreement->denominator), FLT_MIN);
-    const float momentum = smaller(larger(ratio, 0.0F), 1.0F);
-    const std::int64_t offset = offsetOf(at, grid);
-    const Lanes<Width> next = loadLanes<Width>(probe + offset);
-    const Lanes<Width> previous = loadLanes<Width>(estimate + offset);
-    const Lanes<Width> ahead = eachLane<Width>(
-        [&](int i) { return next[i] < 0 ? kUnseen : extrapolate(next[i], previous[i], momentum); });
-    storeLanes(withoutMarks(next), estimate + offset);
-    storeLanes(ahead, probe + offset);
-    return withoutMarks(ahead);
+  LIMPID_INLINE Lanes<Width> withPenalty(const Lanes<Width>& light, const Lanes<Width>& share,
+                                         const Lanes<Width>& point, std::int64_t offset) const {
+    const Lanes<Width> slope = loadLanes<Width>(gradient + offset);
+    const Lanes<Width> bend = loadLanes<Width>(curvature + offset);
+    return eachLane<Width>([&](int i) {
+      // Dividing through keeps b * b finite whatever the weight.
+      const float unit = 1 / (bend[i] + share[i]);
+      const float a = bend[i] * unit;
+      const float b = (slope[i] - bend[i] * point[i] + share[i]) * unit;
+      const float e = light[i] * unit;
+      const float root = sqrtf(b * b + 4 * a * e);
+      // Of the root's two forms, the one that does not cancel.
+      return (b > 0 ? 2 * e : root - b) / (b > 0 ? b + root : 2 * a);
+    });
   }
 };
 
@@ -300,11 +230,11 @@ struct Mask {
 
 struct Load {
   Int3 grid;
-  const float* from = nullptr;
+  Probe from;
 
   template <int Width>
   LIMPID_INLINE Lanes<Width> operator()(const Lanes<Width>&, Int3 at, LaneSums<Width>&) const {
-    return withoutMarks(loadLanes<Width>(from + offsetOf(at, grid)));
+    return withoutMarks(from.load<Width>(offsetOf(at, grid)));
   }
 };
 

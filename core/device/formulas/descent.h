@@ -2,23 +2,19 @@
 
 // The two per-voxel steps of the denoiser. A negative voxel is one that was not measured.
 
-#include "core/device/formulas/summed_penalty.h"
+#include "core/device/formulas/lanes.h"
 
 namespace limpid::formulas {
 
-/// Stores the penalty's gradient g, and sums its squares.
-struct PenaltyGradient {
+struct SumSquares {
   Int3 grid;
-  const float* estimate = nullptr;
-  float* gradient = nullptr;
-  SummedPenalty penalty;
+  const float* values = nullptr;
 
   template <int Width>
   LIMPID_INLINE Lanes<Width> operator()(const Lanes<Width>&, Int3 at, LaneSums<Width>& sums) const {
-    const Lanes<Width> slope = penalty.slope<Width>(estimate, grid, at).gradient;
-    storeLanes(slope, gradient + offsetOf(at, grid));
+    const Lanes<Width> value = loadLanes<Width>(values + offsetOf(at, grid));
     sums.numerator =
-        eachLane<Width>([&](int i) { return sums.numerator[i] + slope[i] * slope[i]; });
+        eachLane<Width>([&](int i) { return sums.numerator[i] + value[i] * value[i]; });
     return {};
   }
 };

@@ -42,9 +42,19 @@ constexpr Int3 stepAlong(int axis) {
   return {axis == 0 ? 1 : 0, axis == 1 ? 1 : 0, axis == 2 ? 1 : 0};
 }
 
+/// A voxel that differences at a site may hold: its own, the next along each axis, the one before,
+/// and the next along each pair of axes.
+constexpr Int3 siteVoxel(int index) {
+  const Int3 step = stepAlong((index + 2) % 3);
+  return index == 0   ? Int3()
+         : index <= 3 ? step
+         : index <= 6 ? Int3() - step
+                      : step + stepAlong(index % 3);
+}
+
 struct FirstDifferences {
   static constexpr int kCount = 3;
-  static constexpr int kReach = 1;  ///< From a voxel to the others of the sites that it is part of.
+  static constexpr int kVoxels = 4;  ///< How many of the site's they hold.
 
   static constexpr Difference at(int axis) {
     return {{{{{}, -1}, {stepAlong(axis), 1}}}, {axis, Difference::kNoAxis}};
@@ -54,7 +64,7 @@ struct FirstDifferences {
 /// The Hessian's entries, such that their squares sum to its squared Frobenius norm.
 struct SecondDifferences {
   static constexpr int kCount = 6;
-  static constexpr int kReach = 2;
+  static constexpr int kVoxels = 10;
 
   static constexpr Difference at(int index) {
     constexpr float kRootOfTwo = 1.41421356F;  // A mixed entry stands twice in the matrix.

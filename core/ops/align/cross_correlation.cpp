@@ -36,13 +36,13 @@ Volume crossCorrelate(const Backend& backend, const Volume& reference, const Vol
   const Rows rows{grid.y, grid.z};
   const auto convolver = backend.makeConvolver(transform, {&reference, 1}, {});
   const Buffer voxels = convolver->upload(lifted, grid.x);
-  convolver->run({.step = formulas::Load{grid, voxels.get()}, .rows = rows});
+  convolver->run({.step = formulas::Load{grid, formulas::Probe::at(voxels.get())}, .rows = rows});
   convolver->run({.input = Pass::Input::BackProjected,
                   .step = formulas::Store{grid, voxels.get()},
                   .rows = rows,
                   .feedsNextPass = false});
   Volume sums(lags);
-  convolver->download(voxels.get(), {}, 1, sums);
+  convolver->download(voxels.get(), {}, {}, sums);
   add(sums, -lift * std::accumulate(reference.voxels().begin(), reference.voxels().end(), 0.0));
   return sums;
 }

@@ -5,33 +5,9 @@
 #include <vector>
 
 #include "core/base/parallel.h"
-#include "core/device/cpu/fftw_plan.h"
-#include "core/device/cpu/lines.h"
-#include "core/device/fft_sizes.h"
+#include "core/device/cpu/line_bundle.h"
 
 namespace limpid {
-namespace {
-
-using Direction = FftwPlan::Direction;
-
-/// Room for `count` lines, each aligned as FFTW needs.
-class Lines {
- public:
-  Lines(std::int64_t length, std::int64_t count)
-      : pitch_(roundUp(length, FftwPlan::kAlignment)),
-        memory_(allocateHostMemory(pitch_ * count * std::int64_t{sizeof(Complex)})) {}
-
-  std::int64_t pitch() const { return pitch_; }
-  Complex* operator[](std::int64_t line) const {
-    return reinterpret_cast<Complex*>(memory_.get()) + line * pitch_;
-  }
-
- private:
-  std::int64_t pitch_;
-  HostMemory memory_;
-};
-
-}  // namespace
 
 Spectrum::Spectrum(Index3 extent)
     : extent_(extent),
@@ -39,14 +15,17 @@ Spectrum::Spectrum(Index3 extent)
       values_(Index3{2 * rowLength_, extent.y, extent.z}) {}
 
 Spectrum::Spectrum(const Volume& volume) : Spectrum(volume.extent()) {
-  const FftwPlan transform(extent_.x, Direction::Forward);
+  const LinePlan plan(extent_.x);
   parallelFor(extent_.z, [&](std::int64_t z) {
-    const Lines lines(extent_.x, 2);
-    for (std::int64_t y = 0; y < extent_.y; ++y) {
-      std::copy_n(&volume.voxels()[linearIndex({0, y, z}, extent_)], extent_.x, lines[0]);
-      transform(lines[0], lines[1]);
-      std::copy_n(lines[1], rowLength_, row(y, z));
-    }
+    const float* voxels = &volume.voxels()[linearIndex({0, 0, z}, extent_)];
+    Value* values = row(0, z);
+    LineBundle(plan).transform(
+        true, extent_.y, [&](std::int64_t y, std::int64_t x) { return voxels[y * extent_.x + x]; },
+        [&](std::int64_t y, std::int64_t x, Value value) {
+          if (x < rowLength_) {
+            values[y * rowLength_ + x] = value;
+          }
+        });
   });
   transformAlong(1, true);
   transformAlong(2, true);
@@ -100,18 +79,13 @@ void Spectrum::shift(Vector3 voxels) {
 }
 
 void Spectrum::transformAlong(int axis, bool forward) {
-  const std::int64_t length = extent_[axis];
   const std::int64_t stride = axis == 1 ? rowLength_ : rowLength_ * extent_.y;
-  const FftwPlan transform(length, forward ? Direction::Forward : Direction::Inverse);
+  const LinePlan plan(extent_[axis]);
   parallelFor(axis == 1 ? extent_.z : extent_.y, [&](std::int64_t slab) {
     Value* first = axis == 1 ? row(0, slab) : row(slab, 0);
-    const Lines from(length, rowLength_);
-    const Lines to(length, rowLength_);
-    lines::transpose(first, stride, from[0], from.pitch(), length, rowLength_);
-    for (std::int64_t x = 0; x < rowLength_; ++x) {
-      transform(from[x], to[x]);
-    }
-    lines::transpose(to[0], to.pitch(), first, stride, rowLength_, length);
+    LineBundle(plan).transform(
+        forward, rowLength_, [&](std::int64_t x, std::int64_t i) { return first[i * stride + x]; },
+        [&](std::int64_t x, std::int64_t i, Value value) { first[i * stride + x] = value; });
   });
 }
 
@@ -119,19 +93,20 @@ Volume Spectrum::inverse() && {
   transformAlong(2, false);
   transformAlong(1, false);
   Volume volume(extent_);
-  const FftwPlan transform(extent_.x, Direction::Inverse);
+  const LinePlan plan(extent_.x);
   const auto scale = static_cast<float>(1 / static_cast<double>(voxelCount(extent_)));
   parallelFor(extent_.z, [&](std::int64_t z) {
-    const Lines lines(extent_.x, 2);
-    for (std::int64_t y = 0; y < extent_.y; ++y) {
-      const Value* half = row(y, z);
-      for (std::int64_t x = 0; x < extent_.x; ++x) {
-        lines[0][x] = x < rowLength_ ? half[x] : std::conj(half[extent_.x - x]);
-      }
-      transform(lines[0], lines[1]);
-      std::transform(lines[1], lines[1] + extent_.x, &volume[{0, y, z}],
-                     [&](Value value) { return value.real() * scale; });
-    }
+    const Value* values = row(0, z);
+    float* voxels = &volume[{0, 0, z}];
+    LineBundle(plan).transform(
+        false, extent_.y,
+        [&](std::int64_t y, std::int64_t x) {
+          const Value* half = values + y * rowLength_;
+          return x < rowLength_ ? half[x] : std::conj(half[extent_.x - x]);
+        },
+        [&](std::int64_t y, std::int64_t x, Value value) {
+          voxels[y * extent_.x + x] = value.real() * scale;
+        });
   });
   return volume;
 }

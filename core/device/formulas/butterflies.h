@@ -8,30 +8,29 @@
 
 #include "core/device/formulas/lanes.h"
 
-namespace limpid::fused {
+namespace limpid::fft {
 
-struct alignas(8) Complex {
-  float re;
-  float im;
+/// `Real` is a float, or a vector of floats that each belong to another line.
+template <class Real>
+struct alignas(sizeof(Real) == 4 ? 8 : sizeof(Real)) ComplexOf {
+  Real re;
+  Real im;
+
+  LIMPID_INLINE ComplexOf operator+(const ComplexOf& b) const { return {re + b.re, im + b.im}; }
+  LIMPID_INLINE ComplexOf operator-(const ComplexOf& b) const { return {re - b.re, im - b.im}; }
+
+  template <class Other>
+  LIMPID_INLINE ComplexOf operator*(const ComplexOf<Other>& b) const {
+    return {re * b.re - im * b.im, re * b.im + im * b.re};
+  }
+
+  LIMPID_INLINE ComplexOf operator*(float b) const { return {re * b, im * b}; }
 };
 
-LIMPID_INLINE Complex operator+(Complex a, Complex b) {
-  return {a.re + b.re, a.im + b.im};
-}
+using Complex = ComplexOf<float>;
 
-LIMPID_INLINE Complex operator-(Complex a, Complex b) {
-  return {a.re - b.re, a.im - b.im};
-}
-
-LIMPID_INLINE Complex operator*(Complex a, Complex b) {
-  return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
-}
-
-LIMPID_INLINE Complex operator*(Complex a, float b) {
-  return {a.re * b, a.im * b};
-}
-
-LIMPID_INLINE Complex conjugate(Complex a) {
+template <class Value>
+LIMPID_INLINE Value conjugate(const Value& a) {
   return {a.re, -a.im};
 }
 
@@ -54,8 +53,8 @@ struct Turn {
 };
 
 /// value * exp(2 pi i Part / Whole). Quarter turns need no multiplication.
-template <int Part, int Whole>
-LIMPID_INLINE Complex rotate(Complex value) {
+template <int Part, int Whole, class Value>
+LIMPID_INLINE Value rotate(const Value& value) {
   constexpr int kPart = (Part % Whole + Whole) % Whole;
   if constexpr (kPart == 0) {
     return value;
@@ -75,12 +74,12 @@ inline constexpr int kForward = -1;
 inline constexpr int kInverse = 1;
 
 /// Outputs k and N - k share their cosine and sine sums.
-template <int Sign, int N>
-LIMPID_INLINE void oddTransform(Complex (&values)[N]) {
+template <int Sign, class Value, int N>
+LIMPID_INLINE void oddTransform(Value (&values)[N]) {
   constexpr int kHalf = N / 2;
-  const Complex first = values[0];
-  Complex sums[kHalf];
-  Complex differences[kHalf];
+  const Value first = values[0];
+  Value sums[kHalf];
+  Value differences[kHalf];
   unroll<kHalf>([&](auto j) {
     sums[j] = values[j + 1] + values[N - 1 - j];
     differences[j] = values[j + 1] - values[N - 1 - j];
@@ -88,8 +87,8 @@ LIMPID_INLINE void oddTransform(Complex (&values)[N]) {
   });
   unroll<kHalf>([&](auto k) {
     constexpr int kOutput = decltype(k)::value + 1;
-    Complex even = first + sums[0] * Turn<kOutput, N>::kCos;
-    Complex odd = differences[0] * Turn<kOutput, N>::kSin;
+    Value even = first + sums[0] * Turn<kOutput, N>::kCos;
+    Value odd = differences[0] * Turn<kOutput, N>::kSin;
     unroll<kHalf, 1>([&](auto j) {
       using Angle = Turn<kOutput*(decltype(j)::value + 1), N>;
       even = even + sums[j] * Angle::kCos;
@@ -101,10 +100,10 @@ LIMPID_INLINE void oddTransform(Complex (&values)[N]) {
 }
 
 /// An unnormalised transform, in natural order both before and after.
-template <int Sign, int N>
-LIMPID_INLINE void transform(Complex (&values)[N]) {
+template <int Sign, class Value, int N>
+LIMPID_INLINE void transform(Value (&values)[N]) {
   if constexpr (N == 2) {
-    const Complex first = values[0];
+    const Value first = values[0];
     values[0] = first + values[1];
     values[1] = first - values[1];
   } else if constexpr (N % 2 == 1) {
@@ -113,9 +112,9 @@ LIMPID_INLINE void transform(Complex (&values)[N]) {
     // Cooley-Tukey, N = kOuter x kInner.
     constexpr int kOuter = N % 4 == 0 && N > 4 ? 4 : 2;
     constexpr int kInner = N / kOuter;
-    Complex rows[kOuter][kInner];
+    Value rows[kOuter][kInner];
     unroll<kInner>([&](auto j) {
-      Complex column[kOuter];
+      Value column[kOuter];
       unroll<kOuter>([&](auto i) { column[i] = values[i * kInner + j]; });
       transform<Sign>(column);
       unroll<kOuter>([&](auto i) {
@@ -129,4 +128,4 @@ LIMPID_INLINE void transform(Complex (&values)[N]) {
   }
 }
 
-}  // namespace limpid::fused
+}  // namespace limpid::fft
