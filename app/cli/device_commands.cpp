@@ -19,6 +19,7 @@ struct BenchArguments {
   std::optional<std::string> grid;
   std::string device = "auto";
   bool json = false;
+  std::optional<bool> cameras;
 };
 
 Json toJson(Index3 extent) {
@@ -53,31 +54,61 @@ void printBenchAsJson(const Backend& backend, Index3 grid, const BenchmarkResult
                                        {"copies", copiesOf(timing, grid, copy)},
                                        {"output_xyz", toJson(timing.output)}};
   }
+  for (const CameraTiming& camera : result.cameras) {
+    Json& entry = json["cameras"][camera.name];
+    entry = {{"stack_xyz", toJson(camera.stack)}, {"psf_xyz", toJson(camera.psf)}, {"ms", nullptr}};
+    if (camera.iteration) {
+      entry.update({{"ms", camera.iteration->milliseconds},
+                    {"ps_per_voxel", camera.picosecondsPerVoxel()},
+                    {"grid_xyz", toJson(camera.iteration->transform.grid)},
+                    {"tuned", camera.iteration->transform.tuned}});
+    }
+  }
   std::cout << json.dump(2) << '\n';
+}
+
+std::string describe(const FftGrid& transform) {
+  return formatExtent(transform.grid) + (transform.tuned ? ", fused kernels" : "");
+}
+
+void printCameras(const std::vector<CameraTiming>& cameras) {
+  if (!cameras.empty()) {
+    std::cout << fmt::format("{:<24}{:>10}{:>10}  {:<18}{:<17}{}\n", "Camera stacks", "median ms",
+                             "ps/voxel", "stack", "PSF", "grid");
+  }
+  for (const CameraTiming& camera : cameras) {
+    const std::string times = camera.iteration
+                                  ? fmt::format("{:.3f}{:>10.1f}", camera.iteration->milliseconds,
+                                                camera.picosecondsPerVoxel())
+                                  : "too little memory";
+    std::cout << fmt::format("  {:<22}{:>20}  {:<18}{:<17}{}\n", camera.name, times,
+                             formatExtent(camera.stack), formatExtent(camera.psf),
+                             camera.iteration ? describe(camera.iteration->transform) : "");
+  }
 }
 
 void printBenchAsText(const Backend& backend, Index3 grid, const BenchmarkResult& result) {
   const double copy = result.baselines.front().milliseconds;
   const auto times = [&](const Timing& timing) {
-    return fmt::format("  {:<18}{:>10.3f}{:>8.1f}", timing.name, timing.milliseconds,
+    return fmt::format("  {:<22}{:>10.3f}{:>8.1f}", timing.name, timing.milliseconds,
                        timing.milliseconds / copy);
   };
   std::cout << fmt::format("{}: a random uint16 stack of {}, a PSF of {}, open boundaries\n\n",
                            backend.name(), formatExtent(result.stack), formatExtent(result.psf))
-            << fmt::format("{:<20}{:>10}{:>8}{:>13}  {}\n", "One iteration", "median ms", "copies",
+            << fmt::format("{:<24}{:>10}{:>8}{:>13}  {}\n", "One iteration", "median ms", "copies",
                            "bytes/voxel", "grid");
   for (const IterationTiming& timing : result.iterations) {
-    std::cout << fmt::format("{}{:>13.1f}  {}{}\n", times(timing), timing.bytesPerVoxel,
-                             formatExtent(timing.transform.grid),
-                             timing.transform.tuned ? ", fused kernels" : "");
+    std::cout << fmt::format("{}{:>13.1f}  {}\n", times(timing), timing.bytesPerVoxel,
+                             describe(timing.transform));
   }
+  printCameras(result.cameras);
   std::cout << fmt::format("Baselines on {}\n", formatExtent(grid));
   for (const Timing& timing : result.baselines) {
     std::cout << times(timing) << '\n';
   }
   std::cout << "Operations on that grid, in copies of their output\n";
   for (const OperationTiming& timing : result.operations) {
-    std::cout << fmt::format("  {:<18}{:>10.3f}{:>8.2f}{:15}{}\n", timing.name, timing.milliseconds,
+    std::cout << fmt::format("  {:<22}{:>10.3f}{:>8.2f}{:15}{}\n", timing.name, timing.milliseconds,
                              copiesOf(timing, grid, copy), "", formatExtent(timing.output));
   }
 }
@@ -143,8 +174,9 @@ void bench(const BenchArguments& arguments, std::stop_token stop) {
   const std::shared_ptr<const Backend> backend = openDevice(arguments.device);
   const Index3 usual = backend->id() == "cpu" ? kCpuGrid : kGpuGrid;
   const Index3 grid = arguments.grid ? parseExtent({"grid", *arguments.grid}) : usual;
-  (arguments.json ? printBenchAsJson : printBenchAsText)(*backend, grid,
-                                                         runBenchmark(*backend, grid, stop));
+  (arguments.json ? printBenchAsJson : printBenchAsText)(
+      *backend, grid,
+      runBenchmark(*backend, grid, arguments.cameras.value_or(backend->id() != "cpu"), stop));
 }
 
 void addDevices(CLI::App& app, std::stop_token stop) {
@@ -164,6 +196,9 @@ void addBench(CLI::App& app, std::stop_token stop) {
       .add_option("--grid", arguments->grid,
                   "The FFT grid. Default: 512,512,128 on a GPU, 512,512,96 on the CPU.")
       ->type_name("X,Y,Z");
+  command.add_flag("--cameras,!--no-cameras", arguments->cameras,
+                   "Also time stacks of the sizes that cameras give. Default: on a GPU. On the CPU "
+                   "it takes minutes.");
   command.add_flag("--json", arguments->json, "Print JSON.");
   addDeviceOptions(command, arguments->device);
   command.callback([=] { bench(*arguments, stop); });

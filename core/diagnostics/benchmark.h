@@ -4,14 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "core/device/backend.h"
+#include "core/diagnostics/camera_benchmark.h"
 
 namespace limpid {
-
-struct IterationTiming : Timing {
-  FftGrid transform;
-  double bytesPerVoxel = 0;  ///< Of the device's memory, for each voxel of the grid.
-};
 
 struct OperationTiming : Timing {
   Index3 output;  ///< Or what is read of each volume, where nothing is written.
@@ -23,10 +18,12 @@ struct BenchmarkResult {
   std::vector<IterationTiming> iterations;
   std::vector<Timing> baselines;            ///< The first is one copy of a float volume.
   std::vector<OperationTiming> operations;  ///< On a float volume that fills the grid.
+  std::vector<CameraTiming> cameras;
 };
 
 /// Times the iteration that users get on the largest random uint16 stack that `grid` holds with
 /// open boundaries, beside the device's baselines on `grid` itself.
-BenchmarkResult runBenchmark(const Backend& backend, Index3 grid, std::stop_token stop = {});
+BenchmarkResult runBenchmark(const Backend& backend, Index3 grid, bool withCameras,
+                             std::stop_token stop = {});
 
 }  // namespace limpid

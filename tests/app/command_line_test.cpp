@@ -230,7 +230,8 @@ class CommandLineTest : public QObject {
     const auto report =
         QJsonDocument::fromJson(run("limpid bench --grid 32,32,8 --json").output.c_str());
     QCOMPARE(report["iterations"].toObject().keys(),
-             QStringList({"depth3", "hessian", "l1l2", "masked", "momentum", "pnorm", "tv"}));
+             QStringList({"depth3", "hessian", "l1l2", "masked", "momentum", "pnorm",
+                          "preconditioned", "tv", "tv_hessian"}));
     QCOMPARE(report["iterations"]["tv"]["grid_xyz"].toArray(), QJsonArray({32, 32, 8}));
     QCOMPARE(report["baselines"]["copy"]["copies"], 1);
   }
