@@ -5,6 +5,7 @@
 
 #include "core/base/parallel.h"
 #include "gpu/penalty_kernel.h"
+#include "gpu/step_kernels.h"
 #include "gpu/volume_kernels.h"
 
 namespace limpid::gpu {
@@ -99,6 +100,10 @@ Fraction<double> CudaConvolver::download(const Fraction<double>* sums) {
 
 void CudaConvolver::find(const PenaltySlopes& slopes) {
   launchPenalty(slopes, stream_.get());
+}
+
+void CudaConvolver::runOnCells(const CellStep& step) {
+  runCellStep(step, stream_.get());
 }
 
 void CudaConvolver::clearSums(const Pass& pass) const {

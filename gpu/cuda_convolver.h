@@ -15,6 +15,7 @@ class CudaConvolver : public Convolver {
   void download(const float* from, Index3 origin, Scaling scaling, Volume& part) final;
   Fraction<double> download(const Fraction<double>* sums) final;
   void find(const PenaltySlopes& slopes) final;
+  void runOnCells(const CellStep& step) final;
 
  protected:
   const Stream& stream() const { return stream_; }

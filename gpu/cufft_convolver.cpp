@@ -45,10 +45,9 @@ class CufftConvolver : public CudaConvolver {
     clearSums(pass);
     if (pass.input != Pass::Input::None) {
       if (!isWeighted()) {
-        whiten(pass);
         convolve(pass.input);
       } else {
-        pass.input == Pass::Input::Blurred ? blur(pass.weights) : backProject(pass);
+        pass.input == Pass::Input::Blurred ? blur(pass.weights) : backProject(pass.weights);
         std::swap(signal_, sum_);
       }
     }
@@ -73,14 +72,6 @@ class CufftConvolver : public CudaConvolver {
     return {from.get<float2>(), to.get<float2>(), frequencies_, adds};
   }
 
-  void whiten(const Pass& pass) const {
-    if (pass.whitening.alpha > 0) {
-      const auto voxels = static_cast<float>(voxelCount({grid().x, grid().y, grid().z}));
-      whitenSpectrum(signal_.get<float2>(), otfs_.front().get<float2>(), frequencies_,
-                     pass.whitening.scaledBy(1 / voxels), stream().get());
-    }
-  }
-
   void convolve(Pass::Input input) const {
     const Buffer& otf = input == Pass::Input::Sharpened ? backOtf_ : otfs_.front();
     multiplySpectra(terms(signal_, signal_, false), otf.get<float2>(),
@@ -97,13 +88,12 @@ class CufftConvolver : public CudaConvolver {
     inverse(sum_);
   }
 
-  void backProject(const Pass& pass) const {
+  void backProject(const float* weights) const {
     forward(signal_);
-    whiten(pass);
     for (std::size_t k = 0; k < otfs_.size(); ++k) {
       multiplySpectra(terms(signal_, term_, false), otfs_[k].get<float2>(), true, stream().get());
       inverse(term_);
-      weighPlanes(terms(term_, sum_, k > 0), pass.weights + k * grid().z, grid().z, stream().get());
+      weighPlanes(terms(term_, sum_, k > 0), weights + k * grid().z, grid().z, stream().get());
     }
   }
 

@@ -9,21 +9,9 @@
 namespace limpid::gpu {
 namespace {
 
-#ifndef PROWS
-#define PROWS 16
-#endif
-#ifndef PBLOCKS
-#define PBLOCKS 1
-#endif
-#ifndef PPLANES
-#define PPLANES 48
-#endif
-#ifndef PAHEAD
-#define PAHEAD 3
-#endif
 constexpr int kWarp = 32;
-constexpr int kRows = PROWS;
-constexpr int kMostPlanes = PPLANES;
+constexpr int kRows = 16;
+constexpr int kMostPlanes = 64;
 
 /// The outermost rows and threads only work out the sites that add to those inside.
 constexpr int kInnerRows = kRows - 2;
@@ -35,33 +23,33 @@ constexpr int kInnerThreads = kWarp - 2 * kRimThreads<Width>;
 template <int Width>
 struct Shared {
   Lanes<Width> probe[3][kRows + 2][kWarp];
-  /// For the row above and the row below: slopes and stiffnesses.
+  /// For the row above and the row below: gradients and curvatures.
   Lanes<Width> passed[2][2][kRows][kWarp];
 };
 
 /// For a thread's voxels in a row, and the one on either side.
 template <int Width>
 struct RowSums {
-  Response at[Width + 2];
+  Slope at[Width + 2];
 
   /// Takes what the neighbouring threads have for this one's first and last voxels.
   __device__ void takeFromNeighbours() {
-    at[1].slope += __shfl_up_sync(~0U, at[Width + 1].slope, 1);
-    at[1].stiffness += __shfl_up_sync(~0U, at[Width + 1].stiffness, 1);
-    at[Width].slope += __shfl_down_sync(~0U, at[0].slope, 1);
-    at[Width].stiffness += __shfl_down_sync(~0U, at[0].stiffness, 1);
+    at[1].gradient += __shfl_up_sync(~0U, at[Width + 1].gradient, 1);
+    at[1].curvature += __shfl_up_sync(~0U, at[Width + 1].curvature, 1);
+    at[Width].gradient += __shfl_down_sync(~0U, at[0].gradient, 1);
+    at[Width].curvature += __shfl_down_sync(~0U, at[0].curvature, 1);
   }
 
-  __device__ Lanes<Width> slopes() const {
-    return eachLane<Width>([&](int i) { return at[i + 1].slope; });
+  __device__ Lanes<Width> gradients() const {
+    return eachLane<Width>([&](int i) { return at[i + 1].gradient; });
   }
-  __device__ Lanes<Width> stiffnesses() const {
-    return eachLane<Width>([&](int i) { return at[i + 1].stiffness; });
+  __device__ Lanes<Width> curvatures() const {
+    return eachLane<Width>([&](int i) { return at[i + 1].curvature; });
   }
-  __device__ void add(const Lanes<Width> slope, const Lanes<Width> stiffness) {
+  __device__ void add(const Lanes<Width> gradient, const Lanes<Width> curvature) {
     unroll<Width>([&](auto i) {
-      at[i + 1].slope += slope[i];
-      at[i + 1].stiffness += stiffness[i];
+      at[i + 1].gradient += gradient[i];
+      at[i + 1].curvature += curvature[i];
     });
   }
 };
@@ -77,23 +65,19 @@ struct RowLoader {
   Lanes<Width> estimate;
   Lanes<Width> previous;
 
-  __device__ void request(const formulas::Probe& probe, std::int64_t plane, std::int64_t later) {
+  __device__ void request(const formulas::Probe& probe, std::int64_t plane) {
     estimate = loadLanes<Width>(probe.estimate + plane + inPlane);
     previous = loadLanes<Width>(probe.previous + plane + inPlane);
-    if (PAHEAD > 0 && later >= 0) {
-      asm volatile("prefetch.global.L2 [%0];" ::"l"(probe.estimate + later + inPlane));
-      asm volatile("prefetch.global.L2 [%0];" ::"l"(probe.previous + later + inPlane));
-    }
   }
 
   __device__ Lanes<Width> arrived(const formulas::Probe& probe) const {
-    return withMarksAsNan(probe.lead(estimate, previous));
+    return probe.lead(estimate, previous, NAN);
   }
 };
 
 /// `rows` are the thread's own voxels in the plane before, the sites' own, and the plane after.
 template <class Kind, int Width>
-__device__ void addSites(Penalty::Term term, Triple<float> fineness, Lanes<Width>* const (&rows)[3],
+__device__ void addSites(const Penalty::Term& term, Lanes<Width>* const (&rows)[3],
                          RowSums<Width> (&sums)[3][3]) {
   // Only those that the differences hold are really read.
   float voxels[3][3][Width + 2];
@@ -107,19 +91,19 @@ __device__ void addSites(Penalty::Term term, Triple<float> fineness, Lanes<Width
   });
   unroll<Width>([&](auto i) {
     shareOut<Kind>(
-        term, fineness, [&](Int3 at) { return voxels[at.z + 1][at.y + 1][at.x + i + 1]; },
-        [&](auto index, Response share) {
+        term, [&](Int3 at) { return voxels[at.z + 1][at.y + 1][at.x + i + 1]; },
+        [&](auto index) -> Slope& {
           constexpr Int3 kAt = siteVoxel(decltype(index)::value);
-          static_assert(kAt.z >= 0 || (kAt.x == 0 && kAt.y == 0), "Only its own is still open.");
-          Response& sum = sums[kAt.z + 1][kAt.y + 1].at[kAt.x + i + 1];
-          sum.slope += share.slope;
-          sum.stiffness += share.stiffness;
+          static_assert((kAt.y >= 0 && kAt.z >= 0) || kAt.x + kAt.y + kAt.z == -1,
+                        "Backwards, shares go only along an axis.");
+          return sums[kAt.z + 1][kAt.y + 1].at[kAt.x + i + 1];
         });
   });
 }
 
-template <int Width>
-__global__ void __launch_bounds__(kWarp* kRows, PBLOCKS)
+/// `Only` is the kind of a penalty's only term, which saves a quarter of the work, or else void.
+template <int Width, class Only>
+__global__ void __launch_bounds__(kWarp* kRows, 1)
     penaltyKernel(const __grid_constant__ PenaltySlopes job, int planesInBlock) {
   extern __shared__ float4 memory[];
   auto& shared = *reinterpret_cast<Shared<Width>*>(memory);
@@ -140,24 +124,18 @@ __global__ void __launch_bounds__(kWarp* kRows, PBLOCKS)
   const int beyond = row == 0 ? -1 : row == kRows - 1 ? 1 : 0;
   RowLoader<Width> own{offsetOf({wrapped(x, grid.x), wrapped(y, grid.y), 0}, grid)};
   RowLoader<Width> outer{offsetOf({wrapped(x, grid.x), wrapped(y + beyond, grid.y), 0}, grid)};
-  int requested = wrapped(firstPlane - 2, grid.z);
+  std::int64_t requested = wrapped(firstPlane - 2, grid.z) * planeSize;
   const auto request = [&] {
-    const std::int64_t later =
-        requested + PAHEAD < min(endPlane + 2, grid.z) ? (requested + PAHEAD) * planeSize : -1;
-    own.request(job.probe, requested * planeSize, later);
+    own.request(job.probe, requested);
     if (beyond != 0) {
-      outer.request(job.probe, requested * planeSize, later);
+      outer.request(job.probe, requested);
     }
-    requested = requested + 1 < grid.z ? requested + 1 : 0;
+    requested = requested == (grid.z - 1) * planeSize ? 0 : requested + planeSize;
   };
 
   Lanes<Width>* rows[3];
   unroll<3>([&](auto i) { rows[i] = &shared.probe[i][row + 1][lane]; });
-  RowSums<Width> sums[3][3]{};
-  request();
-#pragma unroll 1
-  for (int z = firstPlane - 3; z <= endPlane; ++z) {
-    // Plane z + 1 arrives, the sites of z add to three planes, and z - 1 is then complete.
+  const auto takeNextPlane = [&](bool isLast) {
     Lanes<Width>* const oldest = rows[0];
     rows[0] = rows[1];
     rows[1] = rows[2];
@@ -166,34 +144,49 @@ __global__ void __launch_bounds__(kWarp* kRows, PBLOCKS)
     if (beyond != 0) {
       oldest[beyond * kWarp] = outer.arrived(job.probe);
     }
-    if (z < endPlane) {
+    if (!isLast) {
       request();
     }
-    if (z < firstPlane - 1) {
-      continue;
-    }
+  };
+  request();
+  takeNextPlane(false);
+  takeNextPlane(false);
+
+  RowSums<Width> sums[3][3];
+  std::int64_t written = (firstPlane - 2) * planeSize + own.inPlane;
+#pragma unroll 2
+  for (int z = firstPlane - 1; z <= endPlane; ++z, written += planeSize) {
+    // Plane z + 1 arrives, the sites of z add to three planes, and z - 1 is then complete.
+    takeNextPlane(z == endPlane);
     __syncthreads();
-    job.penalty.forEachTerm([&]<class Kind>(Kind, Penalty::Term term) {
-      addSites<Kind, Width>(term, job.penalty.fineness, rows, sums);
-    });
+    if constexpr (std::is_void_v<Only>) {
+      for (int index = 0; index < job.penalty.termCount; ++index) {
+        const Penalty::Term& term = job.penalty.terms[index];
+        Penalty::withKind(term.kind,
+                          [&]<class Kind>(Kind) { addSites<Kind, Width>(term, rows, sums); });
+      }
+    } else {
+      addSites<Only, Width>(job.penalty.terms[0], rows, sums);
+    }
     if (writes && z > firstPlane) {
-      const std::int64_t offset = (z - 1) * planeSize + own.inPlane;
-      storeLanes(sums[0][1].slopes(), job.gradient + offset);
+      storeLanes(sums[0][1].gradients(), job.gradient + written);
       if (job.curvature != nullptr) {
-        storeLanes(sums[0][1].stiffnesses(), job.curvature + offset);
+        storeLanes(sums[0][1].curvatures(), job.curvature + written);
       }
     }
-    unroll<3>([&](auto i) { sums[1][i].takeFromNeighbours(); });
+    sums[1][1].takeFromNeighbours();
+    sums[1][2].takeFromNeighbours();
     unroll<2>([&](auto side) {
-      shared.passed[side][0][row][lane] = sums[1][2 * side].slopes();
-      shared.passed[side][1][row][lane] = sums[1][2 * side].stiffnesses();
+      shared.passed[side][0][row][lane] = sums[1][2 * side].gradients();
+      shared.passed[side][1][row][lane] = sums[1][2 * side].curvatures();
     });
     __syncthreads();
+    // The outermost rows' own sums are not used.
+    const int below = min(row + 1, kRows - 1);
+    const int above = max(row - 1, 0);
     sums[0][1] = sums[1][1];
-    if (beyond == 0) {
-      sums[0][1].add(shared.passed[0][0][row + 1][lane], shared.passed[0][1][row + 1][lane]);
-      sums[0][1].add(shared.passed[1][0][row - 1][lane], shared.passed[1][1][row - 1][lane]);
-    }
+    sums[0][1].add(shared.passed[0][0][below][lane], shared.passed[0][1][below][lane]);
+    sums[0][1].add(shared.passed[1][0][above][lane], shared.passed[1][1][above][lane]);
     unroll<3>([&](auto i) {
       sums[1][i] = sums[2][i];
       sums[2][i] = {};
@@ -201,7 +194,7 @@ __global__ void __launch_bounds__(kWarp* kRows, PBLOCKS)
   }
 }
 
-template <int Width>
+template <int Width, class Only>
 void launch(const PenaltySlopes& job, cudaStream_t stream) {
   constexpr int kEnoughBlocks = 256;
   constexpr int kFewestPlanes = 8;
@@ -210,11 +203,11 @@ void launch(const PenaltySlopes& job, cudaStream_t stream) {
       divideUp(job.grid.x / Width, kInnerThreads<Width>) * divideUp(job.rows.y, kInnerRows);
   const int layers = max(divideUp(job.rows.z, kMostPlanes), kEnoughBlocks / inPlane);
   const int planes = max(divideUp(job.rows.z, layers), kFewestPlanes);
-  check(cudaFuncSetAttribute(penaltyKernel<Width>, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                             sizeof(Shared<Width>)),
+  check(cudaFuncSetAttribute(penaltyKernel<Width, Only>,
+                             cudaFuncAttributeMaxDynamicSharedMemorySize, sizeof(Shared<Width>)),
         "regularising");
-  penaltyKernel<Width><<<dim3(inPlane, divideUp(job.rows.z, planes)), dim3(kWarp, kRows),
-                         sizeof(Shared<Width>), stream>>>(job, planes);
+  penaltyKernel<Width, Only><<<dim3(inPlane, divideUp(job.rows.z, planes)), dim3(kWarp, kRows),
+                               sizeof(Shared<Width>), stream>>>(job, planes);
   checkLaunch("regularising");
 }
 
@@ -222,8 +215,15 @@ void launch(const PenaltySlopes& job, cudaStream_t stream) {
 
 void launchPenalty(const PenaltySlopes& slopes, cudaStream_t stream) {
   constexpr int kTuringSharedBytes = 64 * 1024;
-  static_assert(PROWS > 16 || sizeof(Shared<4>) <= kTuringSharedBytes);
-  slopes.grid.x % 4 == 0 ? launch<4>(slopes, stream) : launch<1>(slopes, stream);
+  static_assert(sizeof(Shared<4>) <= kTuringSharedBytes);
+  if (slopes.grid.x % 4 != 0) {
+    launch<1, void>(slopes, stream);
+  } else if (slopes.penalty.termCount != 1) {
+    launch<4, void>(slopes, stream);
+  } else {
+    const auto launchOnly = [&]<class Kind>(Kind) { launch<4, Kind>(slopes, stream); };
+    Penalty::withKind(slopes.penalty.terms[0].kind, launchOnly);
+  }
 }
 
 }  // namespace limpid::gpu

@@ -71,7 +71,25 @@ void launch(const AnyStep& step, const StepJob& job, int planes, cudaStream_t st
   checkLaunch("running a step");
 }
 
+template <class AnyStep>
+__global__ void __launch_bounds__(kThreads) cellKernel(const __grid_constant__ AnyStep step) {
+  if (const int item = blockIdx.x * kThreads + threadIdx.x; item < step.cells.x * step.cells.y) {
+    step({item % step.cells.x, item / step.cells.x, static_cast<int>(blockIdx.y)});
+  }
+}
+
 }  // namespace
+
+void runCellStep(const CellStep& step, cudaStream_t stream) {
+  std::visit(
+      [&](const auto& chosen) {
+        const Int3 cells = chosen.cells;
+        const dim3 blocks((cells.x * cells.y + kThreads - 1) / kThreads, cells.z);
+        cellKernel<<<blocks, kThreads, 0, stream>>>(chosen);
+      },
+      step);
+  checkLaunch("taking local means");
+}
 
 void runStep(const Pass& pass, const Signal& signal, Rows written, cudaStream_t stream) {
   const StepJob job{.signal = signal,

@@ -16,4 +16,6 @@ struct Signal {
 /// Runs the pass's step in place. Of the `written` rows, those beyond the pass's own become zero.
 void runStep(const Pass& pass, const Signal& signal, Rows written, cudaStream_t stream);
 
+void runCellStep(const CellStep& step, cudaStream_t stream);
+
 }  // namespace limpid::gpu

@@ -44,14 +44,6 @@ __global__ void multiplyKernel(const Terms terms, const float2* otf, float sign)
   }
 }
 
-__global__ void whitenKernel(float2* spectrum, const float2* otf, std::int64_t count,
-                             Whitening whitening) {
-  if (const std::int64_t at = threadInGrid(); at < count) {
-    const float gain = whitening.gain(otf[at].x, otf[at].y);
-    spectrum[at] = {gain * spectrum[at].x, gain * spectrum[at].y};
-  }
-}
-
 __global__ void weighKernel(const Terms terms, const float* weights, std::int64_t inPlane) {
   if (const std::int64_t item = threadInGrid(); item < inPlane) {
     const std::int64_t at = blockIdx.y * inPlane + item;
@@ -73,12 +65,6 @@ void multiplySpectra(const Terms& terms, const float2* otf, bool conjugate, cuda
   multiplyKernel<<<blocksFor((terms.count + 1) / 2), kThreads, 0, stream>>>(
       terms, otf, conjugate ? -1.0F : 1.0F);
   checkLaunch("multiplying by the OTF");
-}
-
-void whitenSpectrum(float2* spectrum, const float2* otf, std::int64_t count, Whitening whitening,
-                    cudaStream_t stream) {
-  whitenKernel<<<blocksFor(count), kThreads, 0, stream>>>(spectrum, otf, count, whitening);
-  checkLaunch("whitening");
 }
 
 void weighPlanes(const Terms& terms, const float* weights, int planes, cudaStream_t stream) {

@@ -30,9 +30,6 @@ struct Terms {
 /// By the OTF, or its conjugate.
 void multiplySpectra(const Terms& terms, const float2* otf, bool conjugate, cudaStream_t stream);
 
-void whitenSpectrum(float2* spectrum, const float2* otf, std::int64_t count, Whitening whitening,
-                    cudaStream_t stream);
-
 /// By one weight for each of `planes`.
 void weighPlanes(const Terms& terms, const float* weights, int planes, cudaStream_t stream);
 

@@ -12,7 +12,7 @@
 #include "core/device/formulas/deconvolution.h"
 #include "core/device/formulas/descent.h"
 #include "core/device/formulas/penalty.h"
-#include "core/device/formulas/whitening.h"
+#include "core/device/formulas/ratio.h"
 #include "core/image/volume.h"
 
 namespace limpid {
@@ -20,6 +20,8 @@ namespace limpid {
 using VoxelStep =
     std::variant<formulas::Start, formulas::Ratio, formulas::Update, formulas::Mask, formulas::Load,
                  formulas::Store, formulas::PlaceKernel, formulas::SumSquares, formulas::Descend>;
+
+using CellStep = std::variant<formulas::SumRatios, formulas::SmoothCells>;
 
 /// The first `y` rows of the first `z` planes.
 struct Rows {
@@ -40,7 +42,6 @@ struct Pass {
   /// With several kernels: device memory with each one's weight in each plane of the grid. Then
   /// Hx = sum of h * (w x), and H'r = sum of w (h' * r).
   const float* weights = nullptr;
-  Whitening whitening;  ///< Of the input, by the first kernel's OTF. Only for back projection.
 };
 
 /// A penalty's gradient and curvature at the probe. Opposite faces of the grid touch, but no
@@ -99,8 +100,9 @@ class Convolver {
 
   virtual void run(const Pass& pass) = 0;
 
-  /// The signal is kept.
+  // These two keep the signal.
   virtual void find(const PenaltySlopes& slopes) = 0;
+  virtual void runOnCells(const CellStep& step) = 0;
 
   /// In the place of as many of the same extent. The signal is lost.
   virtual void setKernels(std::span<const Volume> kernels, Index3 centre) = 0;

@@ -16,8 +16,9 @@ namespace limpid {
 namespace {
 
 std::string algorithmSentence(const std::string& subject, const ChannelSettings& settings) {
-  constexpr std::array kAccelerations{"Nesterov-type momentum", "Biggs-Andrews acceleration",
-                                      "no acceleration"};
+  constexpr std::array kAccelerations{"Nesterov-type momentum",
+                                      "preconditioned Nesterov-type momentum",
+                                      "Biggs-Andrews acceleration", "no acceleration"};
   constexpr std::array kBackProjectors{"", "a Wiener-Butterworth back projector",
                                        "an OTF-masked Wiener back projector"};
   const SolverSettings& solver = settings.solver;
@@ -26,7 +27,7 @@ std::string algorithmSentence(const std::string& subject, const ChannelSettings&
       "{} and {} boundaries{}.",
       subject, LIMPID_VERSION, counted(settings.iterations, "iteration"),
       solver.backProjector == BackProjector::Adjoint
-          ? kAccelerations.at(static_cast<std::size_t>(solver.acceleration))
+          ? kAccelerations.at(static_cast<std::size_t>(accelerationOf(solver)))
           : kBackProjectors.at(static_cast<std::size_t>(solver.backProjector)),
       solver.boundary == Boundary::Open ? "open" : "periodic",
       solver.backProjector == BackProjector::Adjoint && solver.lift > 0
@@ -55,10 +56,9 @@ std::vector<std::string> solverSentences(const Report& report) {
     if (own.deconvolves()) {
       return algorithmSentence(subject, own) + ' ' + penaltySentence(own.solver);
     }
-    return own.isLeftAlone()
-               ? subject + " not deconvolved."
-               : fmt::format("{} denoised with {}, and not deconvolved.", subject,
-                             describeSettings(own.iterations, own.solver.regularisers));
+    return own.isLeftAlone() ? subject + " not deconvolved."
+                             : fmt::format("{} denoised with {}, and not deconvolved.", subject,
+                                           describeSettings(own.iterations, own.solver));
   };
   const std::vector<ChannelSettings> channels = resolve(report.recipe, report.stack);
   const auto each =

@@ -19,7 +19,8 @@ namespace {
 
 const std::vector<std::string_view>& keysOfAuto() {
   static const std::vector<std::string_view> keys{parameters::kIterations.name,
-                                                  regulariserOption().key, parameters::kLift.name};
+                                                  regulariserOption().key, parameters::kLift.name,
+                                                  parameters::kAcceleration.name};
   return keys;
 }
 
@@ -83,6 +84,7 @@ void copyValuesOfAuto(const Recipe& from, Recipe& to) {
   to.iterations = from.iterations;
   to.solver.regularisers = from.solver.regularisers;
   to.solver.lift = from.solver.lift;
+  to.solver.acceleration = from.solver.acceleration;
   forgetOwnValues(to, keysOfAuto());
   for (const auto& [channel, values] : from.channels) {
     for (const auto& value : values) {
@@ -94,7 +96,7 @@ void copyValuesOfAuto(const Recipe& from, Recipe& to) {
 }
 
 Recipe withChoice(Recipe recipe, const AutoChoice& choice, const StackInfo& solved) {
-  using Values = std::tuple<int, std::vector<Regulariser>, std::optional<double>>;
+  using Values = std::tuple<int, std::vector<Regulariser>, std::optional<double>, Acceleration>;
   recipe = withFit(std::move(recipe), choice.fit);
   std::map<std::int64_t, Values> values;
   bool anyOpen = false;
@@ -107,14 +109,17 @@ Recipe withChoice(Recipe recipe, const AutoChoice& choice, const StackInfo& solv
     const auto chosen = choice.channels.find(channel);
     values[channel] =
         own.method == MethodKind::Deconvolve && !own.iterations && chosen != choice.channels.end()
-            ? Values(chosen->second.iterations, chosen->second.regularisers, chosen->second.lift)
-            : Values(iterationsOf(own), own.solver.regularisers, own.solver.lift);
+            ? Values(chosen->second.iterations, chosen->second.regularisers, chosen->second.lift,
+                     chosen->second.acceleration)
+            : Values(iterationsOf(own), own.solver.regularisers, own.solver.lift,
+                     own.solver.acceleration.value_or(Acceleration::Momentum));
   }
+  recipe.solver.acceleration = recipe.solver.acceleration.value_or(Acceleration::Momentum);
   if (!anyOpen) {
     return recipe;
   }
   const auto give = [](const Values& given, Recipe& to) {
-    std::tie(to.iterations, to.solver.regularisers, to.solver.lift) = given;
+    std::tie(to.iterations, to.solver.regularisers, to.solver.lift, to.solver.acceleration) = given;
   };
   const Values& first = values.begin()->second;
   // Shared values also serve a stack with other channels.
@@ -136,7 +141,7 @@ std::vector<Note> describeChoice(const AutoChoice& choice, const StackInfo& solv
         {Note::Topic::Quality,
          fmt::format("{}Auto chose {}{}, from {}.",
                      solved.channels > 1 ? nameOfChannel(solved, channel) + ". " : "",
-                     describeSettings(own.iterations, own.regularisers),
+                     describeSettings(own.iterations, {own.acceleration, {}, own.regularisers}),
                      choice.sharedBy.empty() ? "" : " for the whole batch", own.basis)});
   }
   return notes;
@@ -150,6 +155,7 @@ std::string choiceToJson(const AutoChoice& choice) {
          {"iterations", own.iterations},
          {"regularisers",
           regulariserOption().toJson({.solver = {.regularisers = own.regularisers}})},
+         {"acceleration", parameters::kAcceleration.nameOf(own.acceleration)},
          {"basis", own.basis}});
     if (own.lift) {
       json["channels"].back()["lift"] = *own.lift;
@@ -179,8 +185,8 @@ std::optional<AutoChoice> choiceFromJson(std::string_view text) {
       }
       validate(own);
       choice.channels[each.at("channel").get<std::int64_t>() - 1] = {
-          iterations, own.solver.regularisers, own.solver.lift,
-          each.at("basis").get<std::string>()};
+          iterations, own.solver.regularisers, own.solver.lift, each.at("basis").get<std::string>(),
+          parameters::kAcceleration.parse(each.value("acceleration", "momentum"))};
     }
     if (json.contains("fit")) {
       const Json& fit = json.at("fit");

@@ -17,6 +17,7 @@ struct ChannelChoice {
   std::vector<Regulariser> regularisers;
   std::optional<double> lift;
   std::string basis;  ///< Such as "11 trials on 2 regions".
+  Acceleration acceleration = Acceleration::Momentum;
 
   bool operator==(const ChannelChoice&) const = default;
 };
@@ -52,10 +53,11 @@ Recipe withFit(Recipe recipe, const std::optional<PsfFit>& fit);
 
 std::vector<Note> describeFit(const PsfFit& fit);
 
-/// Takes out the iterations, regularisers and lift, of single channels too.
+/// Takes out the iterations, regularisers, lift and acceleration, of single channels too.
 void leaveToAuto(Recipe& recipe);
 
-/// Gives `to` the iterations, regularisers and lift of `from`, of single channels too.
+/// Gives `to` the iterations, regularisers, lift and acceleration of `from`, of single channels
+/// too.
 void copyValuesOfAuto(const Recipe& from, Recipe& to);
 
 /// Leaves nothing to Auto: a channel that the choice lacks gets the usual iterations.

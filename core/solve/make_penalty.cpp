@@ -28,13 +28,12 @@ Penalty makePenalty(const std::vector<Regulariser>& terms, const VoxelSize& voxe
   if (terms.size() > kMostRegularisers) {
     throw std::logic_error("The settings were not validated.");
   }
-  Penalty penalty{.fineness = finenessOf(voxelSize, plan)};
+  Penalty penalty;
   for (const Regulariser& term : terms) {
     if (term.weight > 0) {
-      penalty.terms[penalty.termCount++] = {
-          .kind = static_cast<int>(&regulariserKind(term.kind) - regulariserKinds().data()),
-          .weight = static_cast<float>(term.weight),
-          .shape = static_cast<float>(term.p)};
+      penalty.add(static_cast<int>(&regulariserKind(term.kind) - regulariserKinds().data()),
+                  static_cast<float>(term.weight), static_cast<float>(term.p),
+                  finenessOf(voxelSize, plan));
     }
   }
   return penalty;

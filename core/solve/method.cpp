@@ -74,6 +74,9 @@ class Deconvolution final : public Method {
         return blur_->weightAt(term, planeInFrame(solved.origin.z + plane, problem, shape));
       });
     }
+    if (accelerationOf(settings().solver) == Acceleration::Preconditioned) {
+      solver.setMostGain(mostDetailGain(*blur_, shape.extent));
+    }
     solver.restart(settings().solver, problem.levels, settings().voxelSize,
                    settings().scaleToWholePsf ? blur_->lightShare : 1, problem.conventions);
     if (problem.earlierEstimate) {

@@ -6,7 +6,8 @@
 
 #include "core/base/errors.h"
 #include "core/device/fft_sizes.h"
-#include "core/device/formulas/deconvolution.h"
+#include "core/device/formulas/data.h"
+#include "core/solve/preconditioner.h"
 #include "core/solve/sensitivity_table.h"
 
 namespace limpid {
@@ -47,20 +48,27 @@ Plan makePlan(const Backend& backend, Index3 data, Index3 psf, Boundary boundary
   return plan;
 }
 
+std::int64_t scratchFloats(const Plan& plan, const SolverSettings& settings) {
+  return std::max(
+      isRegularised(settings) ? 2 * voxelCount(plan.transform.grid) : 0,
+      accelerationOf(settings) == Acceleration::Preconditioned ? voxelCount(plan.paddedData()) : 0);
+}
+
 std::int64_t peakBytes(const Backend& backend, const Plan& plan, const SolverSettings& settings,
                        SampleType dataType, bool masked) {
-  const bool biggs = settings.acceleration == Acceleration::Biggs;
+  const Acceleration acceleration = accelerationOf(settings);
   const bool sharpens = settings.backProjector != BackProjector::Adjoint;
-  const int gridVolumes = 2 + 2 * static_cast<int>(isRegularised(settings)) +
-                          static_cast<int>(biggs && !sharpens) + static_cast<int>(masked);
+  const int gridVolumes =
+      2 + static_cast<int>(acceleration == Acceleration::Biggs) + static_cast<int>(masked);
   // Of a back projector, the fused kernels keep its own planes, and a library a whole spectrum.
   Index3 backProjector = plan.transform.grid;
   backProjector.z = !sharpens ? 0 : plan.transform.tuned ? plan.psf.z : backProjector.z;
   const Int3 table = sensitivityLayout(plan).extent;
   const std::int64_t floats = gridVolumes * voxelCount(plan.transform.grid) +
-                              voxelCount(backProjector) +
+                              scratchFloats(plan, settings) + voxelCount(backProjector) +
                               (masked ? 0 : voxelCount({table.x, table.y, table.z}));
   return backend.convolverBytes(plan.transform, plan.psf, plan.kernels) + floats * 4 +
+         (acceleration == Acceleration::Preconditioned ? LocalRatio::bytes(plan.data) : 0) +
          voxelCount(plan.paddedData()) * (dataType == SampleType::UInt16 ? 2 : 4);
 }
 

@@ -35,6 +35,10 @@ enum class Aim { Speed, Memory };
 Plan makePlan(const Backend& backend, Index3 data, Index3 psf, Boundary boundary,
               Aim aim = Aim::Speed);
 
+/// What an iteration holds for a moment: first the blurred probe, if it is preconditioned, and then
+/// the penalty's gradient and curvature.
+std::int64_t scratchFloats(const Plan& plan, const SolverSettings& settings);
+
 /// The device memory that solving takes. `masked`: some voxels of the data count as not measured.
 std::int64_t peakBytes(const Backend& backend, const Plan& plan, const SolverSettings& settings,
                        SampleType dataType, bool masked);

@@ -7,7 +7,6 @@
 
 #include "core/base/errors.h"
 #include "core/base/mapped.h"
-#include "core/psf/light.h"
 #include "core/psf/radial.h"
 #include "core/solve/sensitivity_table.h"
 
@@ -58,16 +57,6 @@ float momentumAt(int k) {
   return static_cast<float>(std::max(k - 1, 0)) / static_cast<float>(k + 2);
 }
 
-/// Whitening has another fixed point than the plain iteration, so it fades and then ends.
-float whiteningAt(int k) {
-  constexpr float kFirstAlpha = 0.08F;
-  constexpr float kWhitenedInFull = 22;
-  constexpr float kDoubling = 5;
-  const float alpha =
-      kFirstAlpha * std::exp2(std::max(static_cast<float>(k) - kWhitenedInFull, 0.0F) / kDoubling);
-  return alpha < 2 ? alpha : 0;
-}
-
 }  // namespace
 
 RichardsonLucy::RichardsonLucy(const Backend& backend, const Plan& plan,
@@ -88,16 +77,6 @@ bool RichardsonLucy::hasMomentum() const {
          settings_.acceleration == Acceleration::Preconditioned;
 }
 
-Whitening RichardsonLucy::whitening() {
-  if (settings_.acceleration != Acceleration::Preconditioned) {
-    return {};
-  }
-  if (!lightOfFirstKernel_) {
-    lightOfFirstKernel_ = std::abs(lightIn(kernels_.front(), wholeBox(plan_.psf)));
-  }
-  return {whiteningAt(iteration_), *lightOfFirstKernel_};
-}
-
 void RichardsonLucy::run(Pass pass) {
   pass.weights = weightsOnDevice_.get();
   convolver_->run(pass);
@@ -115,7 +94,6 @@ void RichardsonLucy::keepIf(bool needed, Buffer& buffer) {
 
 void RichardsonLucy::setKernels(std::span<const Volume> kernels) {
   kernels_ = mapped(kernels, toFloat);
-  lightOfFirstKernel_.reset();
   withKernelsOnGrid(plan_, kernels_, [&](std::span<const Volume> laid, Index3 centre) {
     convolver_->setKernels(laid, centre);
   });
@@ -198,7 +176,7 @@ void RichardsonLucy::restart(const SolverSettings& settings, const Levels& level
   if (!matched() && !unitSensitivity_) {
     throw std::logic_error("The solver was not given its back projector.");
   }
-  settings_.acceleration = matched() ? settings.acceleration : Acceleration::None;
+  settings_.acceleration = accelerationOf(settings);
   levels_ = levels;
   iteration_ = 0;
   penalty_ = makePenalty(settings.regularisers, voxelSize, plan_);
@@ -207,10 +185,20 @@ void RichardsonLucy::restart(const SolverSettings& settings, const Levels& level
   data_.zero = static_cast<float>(levels.background - levels.noiseFloor);
   data_.ceiling = static_cast<float>(levels.ceiling.value_or(marks::kSaturated));
   data_.saturatedWeight = levels.ceiling ? kSaturatedWeight : 0;
+  data_.isComplete = !levels.masked && !levels.ceiling;
 
   keepIf(settings_.acceleration == Acceleration::Biggs, lastChange_);
-  keepIf(isRegularised(settings), gradient_);
-  keepIf(isRegularised(settings), curvature_);
+  const bool preconditioned = settings_.acceleration == Acceleration::Preconditioned;
+  if (const std::int64_t floats = scratchFloats(plan_, settings_); floats != scratchFloats_) {
+    scratch_ = {};
+    scratchFloats_ = 0;
+    scratch_ = floats > 0 ? convolver_->allocate(4 * floats) : Buffer();
+    scratchFloats_ = floats;
+  }
+  if (preconditioned != localRatio_.has_value()) {
+    localRatio_ =
+        preconditioned ? std::optional(LocalRatio(*convolver_, plan_.data)) : std::nullopt;
+  }
   prepareSensitivity(levels.masked);
   start(usualStart());
 }
@@ -255,32 +243,46 @@ void RichardsonLucy::start(const formulas::Start& step) {
   lightIsAstray_ = false;
 }
 
-void RichardsonLucy::takeRatio(Input forUpdate, double noiseFloor) {
+void RichardsonLucy::takeRatio(Input forUpdate, double noiseFloor, float gain) {
   auto* misfit = misfit_.get<Fraction<double>>();
   // A sum of singular vectors is slightly negative in places, which no light can be.
   const float leastModel =
       std::max(formulas::kLeastModel,
                plan_.kernels > 1 ? static_cast<float>(noiseFloor / levels_.scale) : 0);
-  const formulas::Ratio ratio{
+  formulas::Ratio ratio{
       .data = data_,
       .inverseScale = static_cast<float>(1 / levels_.scale),
       .noiseFloor = static_cast<float>(noiseFloor / levels_.scale),
       .leastModel = conventions_.ratioLimit ? -FLT_MAX : leastModel,
       .limit = static_cast<float>(conventions_.ratioLimit.value_or(FLT_MAX)),
-      .shift = forUpdate == Input::Sharpened || whitening().alpha > 0 ? 1.0F : 0.0F,
+      .shift = forUpdate == Input::Sharpened ? 1.0F : 0.0F,
       .lowering = static_cast<float>((levels_.noiseFloor - noiseFloor) / levels_.scale)};
-  run({.input = Input::Blurred, .step = ratio, .rows = rowsOf(plan_.data), .sums = misfit});
+  const Rows rows = rowsOf(plan_.data);
+  if (gain > 1) {
+    run({.input = Input::Blurred,
+         .step = formulas::Store{data_.padded, scratch_.get()},
+         .rows = rows,
+         .feedsNextPass = false});
+    ratio.stored = scratch_.get();
+    ratio.gain = gain;
+    ratio.localMean = localRatio_->meanOf(ratio);
+  }
+  run({.input = gain > 1 ? Input::None : Input::Blurred,
+       .step = ratio,
+       .rows = rows,
+       .sums = misfit});
 }
 
 void RichardsonLucy::iterate() {
   const Input backwards = matched() ? Input::BackProjected : Input::Sharpened;
-  takeRatio(backwards, levels_.noiseFloor);
+  const auto gain = static_cast<float>(localRatio_ ? detailGainAt(iteration_, mostGain_) : 1);
+  takeRatio(backwards, levels_.noiseFloor, gain);
   const auto lift = static_cast<float>(matched() ? settings_.lift.value_or(0) : 0);
   formulas::Lead lead{hasMomentum() ? momentumAt(iteration_ + 1) : 0, lift};
   if (lastChange_) {
     lead.momentum = updateWithBiggsAndrews();
   } else {
-    update(backwards, lead);
+    update(backwards, lead, gain);
   }
   std::swap(estimate_, previous_);
   lead_ = lead;
@@ -294,31 +296,35 @@ void RichardsonLucy::iterate() {
   }
 }
 
-void RichardsonLucy::update(Input input, std::optional<formulas::Lead> nextLead) {
+void RichardsonLucy::update(Input input, std::optional<formulas::Lead> nextLead, float gain) {
   const Rows rows = rowsOf(plan_.estimateExtent());
-  if (gradient_) {
-    convolver_->find({grid(), rows, probe(), penalty_, gradient_.get(), curvature_.get()});
+  float* const gradient = penalty_.termCount > 0 ? scratch_.get() : nullptr;
+  float* const curvature =
+      gradient != nullptr ? gradient + voxelCount(plan_.transform.grid) : nullptr;
+  if (gradient != nullptr) {
+    // With the data's gain, so that the two balance where they would without any.
+    convolver_->find({grid(), rows, probe(), penalty_.times(gain), gradient, curvature});
   }
   // Another back projector's sensitivity changes sign around the faces, so it cannot be divided by.
   // What was not measured is instead taken to agree with the model, with a ratio of 1.
   const Sensitivity unit{.table = unitSensitivity_.get(), .extent = {1, 1, 1}};
-  const formulas::Update step{.grid = grid(),
-                              .sensitivity = input == Input::Sharpened ? unit : sensitivity_,
-                              .probe = probe(),
-                              .next = previous_.get(),
-                              .nextLead = nextLead.value_or(formulas::Lead()),
-                              .shift = input == Input::Sharpened ? 1.0F : 0.0F,
-                              .isWhitened = whitening().alpha > 0,
-                              .gradient = gradient_.get(),
-                              .curvature = curvature_.get(),
-                              .change = lastChange_.get(),
-                              .hasLastChange = iteration_ > 0};
+  const formulas::Update step{
+      .grid = grid(),
+      .sensitivity = input == Input::Sharpened ? unit : sensitivity_,
+      .probe = probe(),
+      .next = previous_.get(),
+      .nextLead = nextLead.value_or(formulas::Lead()),
+      .shift = input == Input::Sharpened ? 1.0F : 0.0F,
+      .mostFactor = gain > 1 ? static_cast<float>(mostFactorAt(iteration_)) : 0,
+      .gradient = gradient,
+      .curvature = curvature,
+      .change = lastChange_.get(),
+      .hasLastChange = iteration_ > 0};
   run({.input = input,
        .step = step,
        .rows = rows,
        .feedsNextPass = nextLead.has_value(),
-       .sums = lastChange_ ? agreement_.get<Fraction<double>>() : nullptr,
-       .whitening = whitening()});
+       .sums = lastChange_ ? agreement_.get<Fraction<double>>() : nullptr});
 }
 
 float RichardsonLucy::updateWithBiggsAndrews() {

@@ -7,6 +7,7 @@
 
 #include "core/device/convolver.h"
 #include "core/solve/make_penalty.h"
+#include "core/solve/preconditioner.h"
 #include "core/solve/problem.h"
 #include "core/solve/solver.h"
 
@@ -32,6 +33,9 @@ class RichardsonLucy final : public Solver {
   /// first, and reach beyond the data on both sides.
   void setWeights(const std::function<float(std::size_t, std::int64_t)>& weightOf);
 
+  /// For preconditioned iterations: what mostDetailGain() gives.
+  void setMostGain(double gain) { mostGain_ = gain; }
+
   /// `data` must have been through measuredCounts() if their levels say so.
   void setData(const Volume& data);
   void dropData();
@@ -53,7 +57,6 @@ class RichardsonLucy final : public Solver {
   Int3 grid() const { return toInt3(plan_.transform.grid); }
   bool matched() const { return settings_.backProjector == BackProjector::Adjoint; }
   bool hasMomentum() const;
-  Whitening whitening();
   float countsPerUnit() const;
   void run(Pass pass);
   Buffer allocateGrid();
@@ -64,9 +67,9 @@ class RichardsonLucy final : public Solver {
   void start(const formulas::Start& step);
   formulas::Probe probe() const { return {estimate_.get(), previous_.get(), lead_}; }
   void loadProbe();
-  void takeRatio(Pass::Input forUpdate, double noiseFloor);
+  void takeRatio(Pass::Input forUpdate, double noiseFloor, float gain = 1);
   /// Puts the new estimate in the place of the previous one. With a lead, the next probe follows.
-  void update(Pass::Input input, std::optional<formulas::Lead> nextLead);
+  void update(Pass::Input input, std::optional<formulas::Lead> nextLead, float gain = 1);
   /// Returns the next momentum.
   float updateWithBiggsAndrews();
   const float* shownEstimate();
@@ -74,7 +77,6 @@ class RichardsonLucy final : public Solver {
   Plan plan_;
   std::vector<Volume> kernels_;
   Volume weights_;
-  std::optional<float> lightOfFirstKernel_;
   std::unique_ptr<Convolver> convolver_;
 
   Buffer weightsOnDevice_;
@@ -83,8 +85,9 @@ class RichardsonLucy final : public Solver {
   Buffer unitSensitivity_;
   Buffer estimate_;
   Buffer previous_;
-  Buffer gradient_;
-  Buffer curvature_;
+  Buffer scratch_;
+  std::int64_t scratchFloats_ = 0;
+  std::optional<LocalRatio> localRatio_;
   Buffer lastChange_;
   Buffer misfit_;
   Buffer agreement_;
@@ -98,6 +101,7 @@ class RichardsonLucy final : public Solver {
   Conventions conventions_;
   Levels levels_;
   double lightShare_ = 1;
+  double mostGain_ = 1;
   int iteration_ = 0;
   bool lightIsAstray_ = false;
 };

@@ -13,14 +13,7 @@
 
 namespace limpid {
 
-enum class Acceleration {
-  Momentum,
-  Biggs,
-  None,
-  /// Momentum that begins with whitened steps. It can diverge, as where the PSF does not suit the
-  /// data, so only the fit uses it, and only where it is seen to win.
-  Preconditioned
-};
+enum class Acceleration { Momentum, Preconditioned, Biggs, None };
 
 enum class Boundary {
   Open,     ///< The sample goes on outside the stack, and is estimated there too.
@@ -49,7 +42,8 @@ inline constexpr double kUsualLift = 0.001;
 
 /// What decides the path that the iterations take.
 struct SolverSettings {
-  Acceleration acceleration = Acceleration::Momentum;
+  std::optional<Acceleration>
+      acceleration;  ///< Auto fills in an empty one, which is otherwise momentum.
   Boundary boundary = Boundary::Open;
   std::vector<Regulariser> regularisers;
   BackProjector backProjector = BackProjector::Adjoint;
@@ -76,6 +70,12 @@ struct ChannelSettings {
   bool isLeftAlone() const { return method == MethodKind::None; }
   bool operator==(const ChannelSettings&) const = default;
 };
+
+inline Acceleration accelerationOf(const SolverSettings& settings) {
+  return settings.backProjector == BackProjector::Adjoint
+             ? settings.acceleration.value_or(Acceleration::Momentum)
+             : Acceleration::None;
+}
 
 inline bool isRegularised(const SolverSettings& settings) {
   return std::ranges::any_of(settings.regularisers,

@@ -7,11 +7,17 @@ namespace limpid::gpu {
 namespace {
 
 // Few enough for two or three blocks on a multiprocessor, so that one loads while another computes.
-constexpr int kColumnRegisters = 64;
-constexpr int kDepthRegisters = 72;
+constexpr int columnRegisters(int threads) {
+  constexpr int kInMultiprocessor = 65536;
+  return std::min(kInMultiprocessor / (threads > 640 ? threads : 2 * threads) / 8 * 8,
+                  threads > 640 ? 72 : 64);
+}
+template <class Tile>
+constexpr int kColumnRegisters = columnRegisters(Tile::kThreads);
+constexpr int kDepthRegisters = 80;
 
 template <class Tile, int Sign>
-__global__ void __maxnreg__(kColumnRegisters) columnKernel(const fused::ColumnJob job) {
+__global__ void __maxnreg__(kColumnRegisters<Tile>) columnKernel(const fused::ColumnJob job) {
   fused::columnPass<Tile, Sign>(job, blockIdx.x * Tile::kLines, blockIdx.y, sharedTile());
 }
 

@@ -5,7 +5,24 @@
 
 namespace limpid::fused {
 
+/// `count` times `stride` samples on.
+template <class Sample>
+LIMPID_INLINE Sample* advanced(Sample* from, unsigned count, unsigned stride) {
+#ifdef __CUDA_ARCH__
+  // Left to itself the compiler takes ten instructions, again for each sample that may be skipped.
+  Sample* to;
+  asm volatile("mad.wide.u32 %0, %1, %2, %3;"
+               : "=l"(to)
+               : "r"(count), "r"(stride * unsigned{sizeof(Sample)}), "l"(from));
+  __builtin_assume(__isGlobal(to));
+  return to;
+#else
+  return from + std::int64_t{count} * stride;
+#endif
+}
+
 /// Neighbouring columns of the spectrum. Samples from `length` on are zero and are not stored.
+template <bool IsWhole = false>
 struct SpectrumColumns {
   Complex* first;
   int stride;
@@ -13,23 +30,28 @@ struct SpectrumColumns {
 
   template <class B>
   LIMPID_INLINE void load(const B& butterfly, Complex (&values)[B::kRadix]) const {
-    unroll<B::kRadix>([&](auto i) {
-      values[i] = butterfly.position(i) < length ? *address(butterfly, i) : Complex{};
+    forEachSample(butterfly, [&](auto i, const Complex* sample, bool isHeld) {
+      values[i] = isHeld ? *sample : Complex{};
     });
   }
 
   template <class B>
   LIMPID_INLINE void store(const B& butterfly, const Complex (&values)[B::kRadix]) const {
-    unroll<B::kRadix>([&](auto i) {
-      if (butterfly.position(i) < length) {
-        *address(butterfly, i) = values[i];
+    forEachSample(butterfly, [&](auto i, Complex* sample, bool isHeld) {
+      if (isHeld) {
+        *sample = values[i];
       }
     });
   }
 
  private:
-  LIMPID_INLINE Complex* address(const auto& butterfly, int sample) const {
-    return first + butterfly.line + std::int64_t{butterfly.position(sample)} * stride;
+  template <class B, class Use>
+  LIMPID_INLINE void forEachSample(const B& butterfly, const Use& use) const {
+    Complex* const own = advanced(first + butterfly.line, butterfly.first, stride);
+    unroll<B::kRadix>([&](auto i) {
+      use(i, advanced(own, i * B::kStride, stride),
+          IsWhole || i * B::kStride < length - butterfly.first);
+    });
   }
 };
 
@@ -39,8 +61,8 @@ LIMPID_INLINE void columnPass(const ColumnJob& job, int column, int z, SharedTil
   constexpr int kLength = Tile::Size::kLength;
   const int width = job.lines.grid.x / 2;
   Complex* first = job.lines.spectrum + offsetOf({column, 0, z}, {width, kLength, 0});
-  const SpectrumColumns rows{first, width, job.rows.y};
-  const SpectrumColumns frequencies{first, width, kLength};
+  const SpectrumColumns<> rows{first, width, job.rows.y};
+  const SpectrumColumns<true> frequencies{first, width, kLength};
   if constexpr (Sign == kForward) {
     runStages<Tile, Sign>(job.lines.twiddles, rows, tile, frequencies);
   } else {
@@ -59,20 +81,13 @@ struct KernelColumns {
   template <class B>
   LIMPID_INLINE void load(const B& butterfly, Complex (&values)[B::kRadix]) const {
     unroll<B::kRadix>([&](auto i) {
-      const int unwrapped = butterfly.position(i) + centre;
-      const int plane = unwrapped < Length ? unwrapped : unwrapped - Length;
-      values[i] = plane < planes ? first[butterfly.line + std::int64_t{plane} * stride] : Complex{};
+      const unsigned unwrapped = butterfly.position(i) + centre;
+      const unsigned plane = smaller(unwrapped, unwrapped - Length);
+      const Complex* sample = advanced(first + butterfly.line, plane, stride);
+      values[i] = plane < static_cast<unsigned>(planes) ? *sample : Complex{};
     });
   }
 };
-
-template <int Count>
-LIMPID_INLINE void whiten(Complex (&values)[Count], const Complex (&otf)[Count],
-                          Whitening whitening) {
-  if (whitening.alpha > 0) {
-    unroll<Count>([&](auto i) { values[i] = values[i] * whitening.gain(otf[i].re, otf[i].im); });
-  }
-}
 
 /// One block's work along z: the columns from `column` on, counted through a whole plane. `tile`
 /// has room for two tiles, the second being the kernel's.
@@ -83,8 +98,8 @@ LIMPID_INLINE void depthPass(const DepthJob& job, int column, SharedTile tile) {
   const int plane = job.lines.grid.x / 2 * job.lines.grid.y;
   const Complex* twiddles = job.lines.twiddles;
   const SharedTile kernelTile{tile.samples + Tile::kLines * Size::kPaddedLength};
-  const SpectrumColumns input{job.lines.spectrum + column, plane, job.planesIn};
-  const SpectrumColumns output{job.lines.spectrum + column, plane, job.planesOut};
+  const SpectrumColumns<> input{job.lines.spectrum + column, plane, job.planesIn};
+  const SpectrumColumns<> output{job.lines.spectrum + column, plane, job.planesOut};
   const KernelColumns<Size::kLength> kernel{job.kernel + column, plane, job.kernelPlanes,
                                             job.kernelCentre};
 
@@ -98,9 +113,11 @@ LIMPID_INLINE void depthPass(const DepthJob& job, int column, SharedTile tile) {
     transform<kForward>(otf);
     tile.load(butterfly, values);
     transform<kForward>(values);
-    whiten(values, otf, job.whitening);
-    unroll<Last::kRadix>(
-        [&](auto i) { values[i] = values[i] * (job.adjoint ? conjugate(otf[i]) : otf[i]); });
+    if (job.adjoint) {
+      unroll<Last::kRadix>([&](auto i) { values[i] = values[i] * conjugate(otf[i]); });
+    } else {
+      unroll<Last::kRadix>([&](auto i) { values[i] = values[i] * otf[i]; });
+    }
     transform<kInverse>(values);
     tile.store(butterfly, values);
   });

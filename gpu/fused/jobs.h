@@ -14,15 +14,18 @@ struct Lines {
 };
 
 /// Along x: inverse, a step, forward. The steps of an iteration are fused in; any other runs on
-/// real rows, between ToVoxels and FromVoxels.
+/// real rows, between a Store and a FromVoxels.
 struct RowJob {
-  enum class Mode { Ratio, Update, ToVoxels, FromVoxels };
+  enum class Mode { Ratio, Update, Store, FromVoxels };
 
   Lines lines;
   Rows rows;
-  Mode mode = Mode::ToVoxels;
+  bool hasInput = true;
+  bool hasOutput = true;
+  Mode mode = Mode::Store;
   formulas::Ratio ratio;
   formulas::Update update;
+  formulas::Store store;
   Fraction<double>* sums = nullptr;
 };
 
@@ -46,7 +49,6 @@ struct DepthJob {
   bool adjoint = false;
   int kernels = 1;  ///< Their planes follow each other.
   const float* weights = nullptr;
-  Whitening whitening;
 };
 
 }  // namespace limpid::fused

@@ -17,7 +17,8 @@ bool fuse(const VoxelStep& step, RowJob& job) {
     }
     return known != nullptr;
   };
-  return take(job.ratio, Mode::Ratio) || take(job.update, Mode::Update);
+  return take(job.ratio, Mode::Ratio) || take(job.update, Mode::Update) ||
+         take(job.store, Mode::Store);
 }
 
 }  // namespace
@@ -76,18 +77,15 @@ Lines PassRunner::lines(int axis, Complex* spectrum) const {
 void PassRunner::run(const Pass& pass) {
   if (pass.input != Pass::Input::None) {
     const bool sharpens = pass.input == Pass::Input::Sharpened;
-    launcher_.launch(
-        DepthJob{.lines = lines(2, spectrum_.get<Complex>()),
-                 .planesIn = filledPlanes_,
-                 .planesOut = pass.rows.z,
-                 .kernel = (sharpens ? backKernel_ : kernel_).get<Complex>(),
-                 .kernelPlanes = kernelPlanes_,
-                 .kernelCentre = kernelCentre_,
-                 .adjoint = pass.input != Pass::Input::Blurred,
-                 .kernels = sharpens ? 1 : kernels_,
-                 .weights = pass.weights,
-                 .whitening = pass.whitening.scaledBy(
-                     2 / static_cast<float>(voxelCount({grid_.x, grid_.y, grid_.z})))});
+    launcher_.launch(DepthJob{.lines = lines(2, spectrum_.get<Complex>()),
+                              .planesIn = filledPlanes_,
+                              .planesOut = pass.rows.z,
+                              .kernel = (sharpens ? backKernel_ : kernel_).get<Complex>(),
+                              .kernelPlanes = kernelPlanes_,
+                              .kernelCentre = kernelCentre_,
+                              .adjoint = pass.input != Pass::Input::Blurred,
+                              .kernels = sharpens ? 1 : kernels_,
+                              .weights = pass.weights});
   }
   runOnPlanes(pass, spectrum_.get<Complex>());
   filledPlanes_ = pass.rows.z;
@@ -98,19 +96,19 @@ void PassRunner::runOnPlanes(const Pass& pass, Complex* spectrum) {
   if (hasInput) {
     launcher_.launch(ColumnJob{lines(1, spectrum), pass.rows, true});
   }
-  RowJob job{.lines = lines(0, spectrum), .rows = pass.rows};
-  if (hasInput && fuse(pass.step, job)) {
+  RowJob job{lines(0, spectrum), pass.rows, hasInput, pass.feedsNextPass};
+  if (fuse(pass.step, job)) {
     job.sums = pass.sums;
     launcher_.launch(job);
   } else {
+    auto* voxels = reinterpret_cast<float*>(spectrum);
     if (hasInput) {
-      job.mode = Mode::ToVoxels;
-      launcher_.launch(job);
+      launcher_.launch(
+          RowJob{job.lines, job.rows, true, false, Mode::Store, {}, {}, {grid_, voxels}});
     }
-    launcher_.launchStep(pass, reinterpret_cast<float*>(spectrum));
+    launcher_.launchStep(pass, voxels);
     if (pass.feedsNextPass) {
-      job.mode = Mode::FromVoxels;
-      launcher_.launch(job);
+      launcher_.launch(RowJob{job.lines, job.rows, false, true, Mode::FromVoxels});
     }
   }
   if (pass.feedsNextPass) {

@@ -10,8 +10,8 @@ namespace {
 
 using fused::RowJob;
 
-/// Fewer make the regularised update spill; more leave room for too few blocks.
-constexpr int kRegisters = 96;
+/// Nothing spills with this many, and shared memory allows no more blocks than they do.
+constexpr int kRegisters = 64;
 
 /// Sends for the block's data, so that they arrive while the inverse transform runs. The update's
 /// operands are not worth it: that pass already fills the memory bus.
@@ -33,7 +33,7 @@ __global__ void __maxnreg__(kRegisters) rowKernel(const __grid_constant__ RowJob
   if (origin.y >= job.rows.y) {
     return;
   }
-  if (job.mode == RowJob::Mode::Ratio) {
+  if (job.mode == RowJob::Mode::Ratio && job.hasInput) {
     prefetchData<Tile>(job.ratio.data, origin);
   }
   const Fraction<float> sums = fused::rowPass<Tile>(job, origin, sharedTile());

@@ -73,7 +73,7 @@ LIMPID_INLINE Fraction<float> rowPass(const RowJob& job, Int3 origin, SharedTile
   const SpectrumRows<Tile> spectrum{
       job.lines.spectrum + offsetOf(origin, {kLength, job.lines.grid.y, 0}), rows};
 
-  if (job.mode != Mode::FromVoxels) {
+  if (job.hasInput) {
     runStages<Tile, kInverse>(job.lines.twiddles, spectrum, tile, tile);
     barrier();
   }
@@ -87,17 +87,17 @@ LIMPID_INLINE Fraction<float> rowPass(const RowJob& job, Int3 origin, SharedTile
     fuse(job.ratio);
   } else if (job.mode == Mode::Update) {
     fuse(job.update);
-  } else if (auto* real = reinterpret_cast<float*>(job.lines.spectrum);
-             job.mode == Mode::ToVoxels) {
-    fuse(formulas::Store{job.lines.grid, real});
+  } else if (job.mode == Mode::Store) {
+    fuse(job.store);
   } else {
+    const auto* real = reinterpret_cast<const float*>(job.lines.spectrum);
     changeVoxels<Tile>(tile, origin, rows, [&](const Lanes<4>&, Int3 at) {
       return loadLanes<4>(real + offsetOf(at, job.lines.grid));
     });
   }
   const Fraction<float> total = addLanes(sums);
 
-  if (job.mode != Mode::ToVoxels) {
+  if (job.hasOutput) {
     barrier();
     runStages<Tile, kForward>(job.lines.twiddles, tile, tile, spectrum);
   }

@@ -46,7 +46,7 @@ constexpr int threadsFor(int butterflies, int most) {
 template <int... Radix>
 struct RowsOf {
   using Size = Radices<Radix..., 16>;
-  static constexpr int kLines = std::max(2304 / Size::kLength, 2);
+  static constexpr int kLines = Size::kLength > 1280 ? 1 : std::max(2304 / Size::kLength, 2);
   using Type = Tile<Size, kLines, false, threadsFor(Size::kLength* kLines / 16, 256)>;
 };
 
@@ -55,14 +55,21 @@ template <int... Radix>
 struct ColumnsOf {
   using Size = Radices<Radix...>;
   static constexpr int kLines = Size::kLength <= 576 ? 16 : Size::kLength <= 1536 ? 8 : 4;
-  using Type =
-      Tile<Size, kLines, true, threadsFor(Size::kLength* kLines / std::max({Radix...}), 576)>;
+  // From 3072 on, one block has a multiprocessor to itself.
+  static constexpr int kMostThreads = Size::kLength < 2560   ? 576
+                                      : Size::kLength < 3072 ? 640
+                                                             : 1024;
+  using Type = Tile<Size, kLines, true,
+                    threadsFor(Size::kLength* kLines / std::max({Radix...}), kMostThreads)>;
 };
 
 template <int... Radix>
 struct DepthOf {
   using Size = Radices<Radix...>;
-  static constexpr int kLines = Size::kLength <= 320 ? 16 : Size::kLength <= 512 ? 8 : 4;
+  static constexpr int kLines = Size::kLength <= 96    ? 32
+                                : Size::kLength <= 320 ? 16
+                                : Size::kLength <= 512 ? 8
+                                                       : 4;
   using Type =
       Tile<Size, kLines, true, threadsFor(Size::kLength* kLines / std::max({Radix...}), 320), 2>;
 };

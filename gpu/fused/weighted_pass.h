@@ -9,7 +9,7 @@ namespace limpid::fused {
 
 /// Columns times a weight for each plane.
 struct WeightedColumns {
-  SpectrumColumns columns;
+  SpectrumColumns<> columns;
   const float* weights;
 
   template <class B>
@@ -32,7 +32,7 @@ LIMPID_INLINE void addEarlierTerms(SharedTile sum, const B& butterfly,
 /// Takes one term after another, each with its weights. The last one sends the sum to `output`.
 struct WeightedSum {
   SharedTile sum;
-  SpectrumColumns output;
+  SpectrumColumns<> output;
   const float* weights;
   bool isFirst;
   bool isLast;
@@ -60,7 +60,7 @@ struct WeightedBlock {
     return {tiles.samples + index * Tile::kLines * Size::kPaddedLength};
   }
   LIMPID_INLINE int plane() const { return job.lines.grid.x / 2 * job.lines.grid.y; }
-  LIMPID_INLINE SpectrumColumns columns(int planes) const {
+  LIMPID_INLINE SpectrumColumns<> columns(int planes) const {
     return {job.lines.spectrum + column, plane(), planes};
   }
   LIMPID_INLINE const float* weights(int k) const { return job.weights + k * Size::kLength; }
@@ -131,7 +131,6 @@ LIMPID_INLINE void weightedBackProjection(const DepthJob& job, int column, Share
       signal.load(butterfly, values);
       if (k == 0) {
         transform<kForward>(values);
-        whiten(values, otf, job.whitening);
         signal.store(butterfly, values);
       }
       unroll<Last::kRadix>([&](auto i) { values[i] = values[i] * conjugate(otf[i]); });

@@ -22,7 +22,8 @@ struct Problem {
   int iterations = 20;
   std::optional<double> noiseFloor;  ///< Otherwise the background.
   std::optional<double> ceiling;
-  int kernels = 1;  ///< With more, `psf` is blended with others that come and go along z.
+  int kernels = 1;        ///< With more, `psf` is blended with others that come and go along z.
+  double mostGain = 1.5;  ///< If it is preconditioned.
 };
 
 /// On the planner's transform, unless one is given.

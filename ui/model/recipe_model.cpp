@@ -35,7 +35,8 @@ std::vector<std::int64_t> RecipeModel::takenOverBy(const Recipe& next) const {
     const bool staysOpen = !after.iterations && std::ranges::count(open, channel) > 0;
     if ((after.iterations != before.iterations && !staysOpen) ||
         after.solver.regularisers != before.solver.regularisers ||
-        after.solver.lift != before.solver.lift) {
+        after.solver.lift != before.solver.lift ||
+        after.solver.acceleration != before.solver.acceleration) {
       taken.push_back(channel);
     }
   }

@@ -5,9 +5,9 @@
 namespace limpid::ui {
 namespace {
 
-template <class Enum, std::size_t Count>
+template <class Enum, std::size_t Count, class Value>
 QComboBox* choiceBox(Session& session, const parameters::Choice<Enum, Count>& choice,
-                     Enum SolverSettings::* member) {
+                     Value SolverSettings::* member) {
   QStringList options;
   for (const std::string_view option : choice.options) {
     options << toQt(option.substr(0, 1)).toUpper() +
@@ -15,7 +15,10 @@ QComboBox* choiceBox(Session& session, const parameters::Choice<Enum, Count>& ch
   }
   return comboBox(
       session, options, choice,
-      [&session, member] { return static_cast<int>(session.channels.shown().solver.*member); },
+      [&session, member] {
+        return static_cast<int>(
+            std::optional<Enum>(session.channels.shown().solver.*member).value_or(Enum()));
+      },
       [&session, member](int index) {
         session.channels.edit([&](Recipe& r) {
           const BackProjector before = r.solver.backProjector;

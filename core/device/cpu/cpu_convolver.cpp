@@ -56,7 +56,7 @@ struct Column {
   float* line;  ///< The first of two.
   float* spare;
   Upcoming nextSignal;
-  Upcoming nextGains;
+  bool hasNext = false;
 };
 
 /// Adds up `part(i)` in the same order however threads share them.
@@ -81,8 +81,6 @@ class CpuConvolver : public HostConvolver {
         alongX_(grid.x),
         alongY_(grid.y),
         alongZ_(grid.z),
-        // The kernel and the signal are each doubled by splitSpectra().
-        gain_(0.25F / static_cast<float>(voxelCount(grid))),
         spectrum_(allocate(layout_.spectrumBytes)) {
     setKernels(kernels, centre);
   }
@@ -115,6 +113,8 @@ class CpuConvolver : public HostConvolver {
   float* plane(std::int64_t z) const { return spectrum_.get() + z * layout_.plane; }
 
   void makeOtfs(std::span<const Volume> kernels, Index3 centre, Otfs& otfs) {
+    // The kernel and the signal are each doubled by splitSpectra().
+    const float gain = 0.25F / static_cast<float>(voxelCount({grid_.x, grid_.y, grid_.z}));
     if (!otfs.gains) {
       otfs = {allocate(std::ssize(kernels) * layout_.otfBytes), std::ssize(kernels)};
     }
@@ -123,7 +123,7 @@ class CpuConvolver : public HostConvolver {
                                         .kernel = kernels[k].voxels().data(),
                                         .extent = toInt3(kernels[k].extent()),
                                         .centre = toInt3({centre.x, centre.y, 0}),
-                                        .gain = gain_};
+                                        .gain = gain};
       run({.step = place, .rows = {grid_.y, place.extent.z}});
       forEachColumn(otfs, [&](const Column& column) {
         float* gains = column.gains + k * layout_.depthLine;
@@ -160,7 +160,7 @@ class CpuConvolver : public HostConvolver {
               column.signal + (group - share) * layout_.sample + share * planes * layout_.plane,
               kFloatsInBurst, std::min(planes, grid_.z - share * planes), layout_.plane};
         }
-        column.nextGains = {column.gains + gains, gains, y + 1 < end ? 1 : 0};
+        column.hasNext = y + 1 < end;
         use(column);
       }
     });
@@ -180,7 +180,7 @@ class CpuConvolver : public HostConvolver {
     for (std::int64_t k = 0; k < kernels; ++k) {
       float* const term = k == 0 ? sum : sum + layout_.depthLine;
       gather(column, weightsOf(pass, k, kernels), term);
-      lines_.forward(alongZ_.tables(), term, column.spare, gainsAfter(column, k));
+      lines_.forward(alongZ_.tables(), term, column.spare, gainsAfter(column, k, kernels));
       lines_.multiply(term, column.gains + k * layout_.depthLine, sum, grid_.z, false, k > 0);
     }
     lines_.inverse(alongZ_.tables(), sum, column.spare, column.nextSignal);
@@ -192,21 +192,19 @@ class CpuConvolver : public HostConvolver {
     float* const term = kernels == 1 ? signal : signal + layout_.depthLine;
     gather(column, nullptr, signal);
     lines_.forward(alongZ_.tables(), signal, column.spare, column.nextSignal);
-    if (pass.whitening.alpha > 0) {
-      lines_.whiten(signal, column.gains, grid_.z, pass.whitening.scaledBy(2 * gain_));
-    }
     for (std::int64_t k = 0; k < kernels; ++k) {
       lines_.multiply(signal, column.gains + k * layout_.depthLine, term, grid_.z, true, false);
-      lines_.inverse(alongZ_.tables(), term, column.spare, gainsAfter(column, k));
+      lines_.inverse(alongZ_.tables(), term, column.spare, gainsAfter(column, k, kernels));
       lines_.weigh(term, layout_.sample, weightsOf(pass, k, kernels), column.signal, layout_.plane,
                    pass.rows.z, k > 0);
     }
   }
 
   /// That kernel's, for the next column.
-  Upcoming gainsAfter(const Column& column, std::int64_t kernel) const {
-    return {column.nextGains.first + kernel * layout_.depthLine, layout_.depthLine,
-            column.nextGains.runs};
+  Upcoming gainsAfter(const Column& column, std::int64_t kernel, std::int64_t kernels) const {
+    return column.hasNext ? Upcoming{column.gains + (kernels + kernel) * layout_.depthLine,
+                                     layout_.depthLine, 1}
+                          : Upcoming();
   }
 
   // The loops within a plane are parallel only when there is just one plane.
@@ -279,7 +277,6 @@ class CpuConvolver : public HostConvolver {
   LinePlan alongX_;
   LinePlan alongY_;
   LinePlan alongZ_;
-  float gain_;
   Buffer spectrum_;
   Otfs otf_;
   Otfs backOtf_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/parallel.h"
+#include "core/device/cpu/row_steps.h"
 
 namespace limpid {
 
@@ -33,6 +34,13 @@ void HostConvolver::download(const float* from, Index3 origin, Scaling scaling, 
       const float* row = from + linearIndex(origin + Index3{0, y, z}, grid_);
       std::transform(row, row + extent.x, &part[{0, y, z}], scaling);
     }
+  });
+}
+
+void HostConvolver::runOnCells(const CellStep& step) {
+  const Int3 cells = std::visit([](const auto& chosen) { return chosen.cells; }, step);
+  parallelFor(std::int64_t{cells.y} * cells.z, [&](std::int64_t row) {
+    runStepOnCells(step, static_cast<int>(row % cells.y), static_cast<int>(row / cells.y));
   });
 }
 

@@ -15,6 +15,7 @@ class HostConvolver : public Convolver {
   void download(const float* from, Index3 origin, Scaling scaling, Volume& part) final;
   Fraction<double> download(const Fraction<double>* sums) final { return *sums; }
   void find(const PenaltySlopes& slopes) final { findOnHost(slopes); }
+  void runOnCells(const CellStep& step) final;
 
  private:
   Index3 grid_;

@@ -9,7 +9,6 @@
 #include "core/device/cpu/line_plan.h"
 #include "core/device/cpu/prefetch.h"
 #include "core/device/fft_sizes.h"
-#include "core/device/formulas/whitening.h"
 
 namespace limpid {
 
@@ -30,7 +29,6 @@ class LineKernels {
   /// to = line * otf, or its conjugate; `adds` keeps what `to` held.
   virtual void multiply(const float* line, const float* otf, float* to, int length, bool conjugate,
                         bool adds) const = 0;
-  virtual void whiten(float* line, const float* otf, int length, Whitening whitening) const = 0;
 
   /// to = line * weights, with one weight for each sample, or 1 without any.
   virtual void weigh(const float* line, std::int64_t pitch, const float* weights, float* to,

@@ -23,8 +23,8 @@ constexpr int kPitch = kLargestPart.x + 2 * kVector;
 constexpr int kRows = kLargestPart.y + 2 * kRim;
 
 struct Sums {
-  float slope[kPitch];
-  float stiffness[kPitch];
+  float gradient[kPitch];
+  float curvature[kPitch];
 };
 
 /// A row of the probe begins at x = -2, one of shares at -1, and one of sums at 0.
@@ -48,11 +48,12 @@ class PartOfGrid {
       // Plane z arrives, the sites of z - 1 add to three planes, and z - 2 is then complete.
       for (int y = -kRim; y < extent_.y + kRim; ++y) {
         loadRow(y, z);
-        std::fill_n(sumsAt(y, z).slope, sites_, 0.0F);
-        std::fill_n(sumsAt(y, z).stiffness, sites_, 0.0F);
-        if (y >= 0 && z >= 0) {
-          job_.penalty.forEachTerm(
-              [&]<class Kind>(Kind, Penalty::Term term) { addSites<Kind>(term, y - 1, z - 1); });
+        std::fill_n(sumsAt(y, z).gradient, sites_, 0.0F);
+        std::fill_n(sumsAt(y, z).curvature, sites_, 0.0F);
+        for (int index = 0; index < job_.penalty.termCount && y >= 0 && z >= 0; ++index) {
+          const Penalty::Term& term = job_.penalty.terms[index];
+          Penalty::withKind(term.kind,
+                            [&]<class Kind>(Kind) { addSites<Kind>(term, y - 1, z - 1); });
         }
         if (y >= kRim && z >= kRim) {
           storeRow(y - kRim, z - kRim);
@@ -77,10 +78,10 @@ class PartOfGrid {
     float* to = probeAt(y, z) + kRim;
     const int whole = extent_.x / kVector * kVector;
     for (int x = 0; x < whole; x += kVector) {
-      storeLanes(withMarksAsNan(probe.load<kVector>(row + origin_.x + x)), to + x);
+      storeLanes(probe.load<kVector>(row + origin_.x + x, NAN), to + x);
     }
     for (int x = -kRim; x < extent_.x + kRim; x = x == -1 ? whole : x + 1) {
-      to[x] = withMarksAsNan(probe.load<1>(row + wrapIndex(origin_.x + x, job_.grid.x)))[0];
+      to[x] = probe.load<1>(row + wrapIndex(origin_.x + x, job_.grid.x), NAN)[0];
     }
     std::fill(to + extent_.x + kRim, to + sites_, 0.0F);
     const std::int64_t ahead = rowOffset(y, z + 1) + origin_.x;
@@ -90,19 +91,20 @@ class PartOfGrid {
 
   template <class Kind>
   void addSites(Penalty::Term term, int y, int z) const {
-    const Triple<float> fineness = job_.penalty.fineness;
     const float* const rows[]{probeAt(y, z - 1), probeAt(y, z), probeAt(y, z + 1)};
     Sums* shares = planes_.shares;
     const int sites = sites_;
     LIMPID_INDEPENDENT_TURNS
     for (int x = 0; x < sites; ++x) {
+      Slope own[Kind::Differences::kVoxels];
       shareOut<Kind>(
-          term, fineness,
+          term,
           [&](Int3 offset) { return rows[offset.z + 1][offset.y * kPitch + offset.x + x + 1]; },
-          [&](int index, Response share) {
-            shares[index].slope[x] = share.slope;
-            shares[index].stiffness[x] = share.stiffness;
-          });
+          [&](int index) -> Slope& { return own[index]; });
+      unroll<Kind::Differences::kVoxels>([&](auto index) {
+        shares[index].gradient[x] = own[index].gradient;
+        shares[index].curvature[x] = own[index].curvature;
+      });
     }
     unroll<9>([&](auto row) { addShares<Kind, row % 3 - 1, row / 3 - 1>(y, z); });
   }
@@ -117,8 +119,8 @@ class PartOfGrid {
     for (int x = 0; x < width; ++x) {
       unroll<Kind::Differences::kVoxels>([&](auto index) {
         if constexpr (constexpr Int3 kAt = siteVoxel(index); kAt.y == Y && kAt.z == Z) {
-          sums.slope[x] += shares[index].slope[x + 1 - kAt.x];
-          sums.stiffness[x] += shares[index].stiffness[x + 1 - kAt.x];
+          sums.gradient[x] += shares[index].gradient[x + 1 - kAt.x];
+          sums.curvature[x] += shares[index].curvature[x + 1 - kAt.x];
         }
       });
     }
@@ -127,8 +129,8 @@ class PartOfGrid {
   void storeRow(int y, int z) const {
     const std::int64_t first = rowOffset(y, z) + origin_.x;
     const std::int64_t ahead = rowOffset(y, z + 1) + origin_.x;
-    for (const auto& [sums, volume] : {std::pair(+sumsAt(y, z).slope, job_.gradient),
-                                       {+sumsAt(y, z).stiffness, job_.curvature}}) {
+    for (const auto& [sums, volume] : {std::pair(+sumsAt(y, z).gradient, job_.gradient),
+                                       {+sumsAt(y, z).curvature, job_.curvature}}) {
       if (volume != nullptr) {
         std::copy_n(sums, extent_.x, volume + first);
         prefetch(volume + ahead, extent_.x);

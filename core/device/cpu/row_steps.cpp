@@ -27,10 +27,27 @@ LIMPID_VECTOR_CLONES Fraction<float> runRow(AnyStep step, std::span<float> row, 
   return total;
 }
 
+LIMPID_VECTOR_CLONES void runCells(formulas::SumRatios step, Int3 at) {
+  static_assert(formulas::Data::kRowMultiple % kCpuLanes == 0);
+  for (; at.x < step.cells.x; at.x += kCpuLanes / formulas::kCellSide) {
+    step.operator()<kCpuLanes>(at);
+  }
+}
+
+void runCells(formulas::SmoothCells step, Int3 at) {
+  for (; at.x < step.cells.x; ++at.x) {
+    step(at);
+  }
+}
+
 }  // namespace
 
 Fraction<float> runStepOnRow(const VoxelStep& step, std::span<float> row, int y, int z) {
   return std::visit([&](const auto& chosen) { return runRow(chosen, row, {0, y, z}); }, step);
+}
+
+void runStepOnCells(const CellStep& step, int y, int z) {
+  std::visit([&](const auto& chosen) { runCells(chosen, {0, y, z}); }, step);
 }
 
 Upcoming operandOf(const VoxelStep& step, int which, Int3 origin, std::int64_t rows) {

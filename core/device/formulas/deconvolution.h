@@ -8,60 +8,14 @@
 
 #include <cfloat>
 
+#include "core/device/formulas/data.h"
 #include "core/device/formulas/probe.h"
 #include "core/device/formulas/sensitivity.h"
 
 namespace limpid::formulas {
 
-/// Of the data's scale: keeps the ratio finite.
-inline constexpr float kLeastModel = 1e-6F;
-
 /// Anything dimmer becomes zero, before it can become a slow denormal number.
 inline constexpr float kLeastEstimate = 1e-20F;
-
-/// The camera's voxels, at the grid's origin.
-struct Data {
-  /// Rows are padded to a multiple of this many samples, so that lanes never leave them.
-  static constexpr int kRowMultiple = 16;
-
-  const void* samples = nullptr;
-  bool isUInt16 = false;  ///< Otherwise float.
-  Int3 padded;
-  int width = 0;
-  float zero = 0;     ///< The background less the noise floor: where photon noise would end.
-  float ceiling = 0;  ///< Voxels at or above it are saturated. Those not finite were not measured.
-
-  /// A saturated voxel says only that there was at least so much light. That counts for little, so
-  /// that its surroundings decide; but without it, a large saturated area would come out dark.
-  float saturatedWeight = 0;
-
-  static constexpr float kUnmeasured = -1;
-  static constexpr float kSaturated = -2;
-
-  /// Counts from `zero`, and no fewer; or one of the two marks. The row must be one of the data's.
-  template <int Width>
-  LIMPID_INLINE Lanes<Width> counts(Int3 at) const {
-    if (at.x >= width) {
-      return allLanes<Width>(kUnmeasured);
-    }
-    const std::int64_t offset = offsetOf(at, padded);
-    const Lanes<Width> raw =
-        isUInt16 ? loadLanes<Width>(static_cast<const std::uint16_t*>(samples) + offset)
-                 : loadLanes<Width>(static_cast<const float*>(samples) + offset);
-    return eachLane<Width>([&](int i) {
-      const float counted = raw[i] < ceiling ? larger(raw[i] - zero, 0.0F) : kSaturated;
-      return both(at.x + i < width, raw[i] >= -FLT_MAX) ? counted : kUnmeasured;
-    });
-  }
-
-  /// m.
-  LIMPID_INLINE float weightOf(float counted) const {
-    return counted >= 0 ? 1 : counted == kSaturated ? saturatedWeight : 0;
-  }
-
-  /// The least that a saturated voxel had, from `zero`.
-  LIMPID_INLINE float leastSaturated() const { return saturatedWeight > 0 ? ceiling - zero : 0; }
-};
 
 /// x = v = `level` wherever the camera sees; or, given data, the nearest of their voxels.
 struct Start {
@@ -88,7 +42,7 @@ struct Start {
         eachLane<Width>([&](int i) { return share[i] > kLeastSensitivity ? start[i] : kUnseen; });
     storeLanes(marked, previous + offsetOf(at, grid));
     storeLanes(marked, estimate + offsetOf(at, grid));
-    return withoutMarks(marked);
+    return Lead()(marked, marked);
   }
 
  private:
@@ -103,47 +57,6 @@ struct Start {
   }
 };
 
-/// Hv -> m y / (Hv + c). Sums the squared misfit, which shows any overflow.
-struct Ratio {
-  Data data;
-  float inverseScale = 1;
-  float noiseFloor = 0;  ///< In units of the scale.
-  float leastModel = kLeastModel;
-  float limit = FLT_MAX;  ///< Of the ratio's size.
-  float shift = 0;        ///< Taken from each measured voxel's ratio, for the update to add again.
-  float lowering = 0;     ///< Taken from the data, which may then be negative.
-
-  template <int Width>
-  LIMPID_INLINE Lanes<Width> operator()(const Lanes<Width>& blurred, Int3 at,
-                                        LaneSums<Width>& sums) const {
-    const Lanes<Width> counts = data.counts<Width>(at);
-    const auto modelAt = [&](int i) { return larger(blurred[i] + noiseFloor, leastModel); };
-    const Lanes<Width> ratios = eachLane<Width>([&](int i) {
-      const float model = modelAt(i);
-      const float observed = counts[i] < 0 ? 0 : counts[i] * inverseScale - lowering;
-      const float misfit = counts[i] < 0 ? 0 : observed - model;
-      sums.numerator[i] += misfit * misfit;
-      const float ratio = observed / (model == 0 ? FLT_EPSILON : model);
-      return counts[i] < 0 ? 0 : smaller(larger(ratio, -limit), limit) - shift;
-    });
-    if (data.saturatedWeight == 0) {
-      return ratios;
-    }
-    const float ceiling = data.leastSaturated() * inverseScale - lowering;
-    return eachLane<Width>([&](int i) {
-      const float pull = data.saturatedWeight * (larger(ceiling / modelAt(i), 1.0F) - shift);
-      return counts[i] == Data::kSaturated ? pull : ratios[i];
-    });
-  }
-};
-
-/// Stands for H'ratio.
-LIMPID_INLINE float whitenedFactor(float correction, float share) {
-  constexpr float kLeast = 0.3F;
-  constexpr float kMost = 3;
-  return share * smaller(larger(1 + correction / larger(share, kLeast), kLeast), kMost);
-}
-
 /// H'ratio -> the new x, and the next v.
 struct Update {
   Int3 grid;
@@ -152,8 +65,8 @@ struct Update {
   float* next = nullptr;  ///< It may be the probe's `previous`.
   Lead nextLead;
   float shift = 0;
-  /// The correction is of the ratio less 1, and whitened. It may ring, so its effect is bounded.
-  bool isWhitened = false;
+  /// The most by which a step may multiply or divide a voxel; 0 for no limit.
+  float mostFactor = 0;
 
   /// The penalty's at v, if there is one.
   const float* gradient = nullptr;
@@ -171,21 +84,25 @@ struct Update {
     const Lanes<Width> last = loadLanes<Width>(probe.estimate + offset);
     const Lanes<Width> point = probe.lead(last, loadLanes<Width>(probe.previous + offset));
     const Lanes<Width> share = sensitivity.at<Width>(at);
-    const Lanes<Width> factor =
-        isWhitened ? eachLane<Width>([&](int i) { return whitenedFactor(correction[i], share[i]); })
-                   : eachLane<Width>([&](int i) { return larger(correction[i] + shift, 0.0F); });
-    const Lanes<Width> light = eachLane<Width>([&](int i) { return point[i] * factor[i]; });
-    const Lanes<Width> solved = gradient != nullptr
-                                    ? withPenalty(light, share, point, offset)
-                                    : eachLane<Width>([&](int i) { return light[i] / share[i]; });
+    const Lanes<Width> light =
+        eachLane<Width>([&](int i) { return point[i] * larger(correction[i] + shift, 0.0F); });
+    Lanes<Width> solved = gradient != nullptr
+                              ? withPenalty(light, share, point, offset)
+                              : eachLane<Width>([&](int i) { return light[i] / share[i]; });
+    if (mostFactor > 0) {
+      solved = eachLane<Width>([&](int i) {
+        return smaller(larger(solved[i], point[i] * (1 / mostFactor)), point[i] * mostFactor);
+      });
+    }
     const Lanes<Width> estimate = eachLane<Width>([&](int i) {
       return last[i] < 0 ? kUnseen : solved[i] > kLeastEstimate ? solved[i] : 0;
     });
     storeLanes(estimate, next + offset);
     if (change != nullptr) {
-      compare(eachLane<Width>([&](int i) { return estimate[i] - point[i]; }), offset, sums);
+      compare(eachLane<Width>([&](int i) { return larger(estimate[i], 0.0F) - point[i]; }), offset,
+              sums);
     }
-    return withoutMarks(nextLead(estimate, last));
+    return nextLead(estimate, last);
   }
 
  private:
@@ -234,18 +151,20 @@ struct Load {
 
   template <int Width>
   LIMPID_INLINE Lanes<Width> operator()(const Lanes<Width>&, Int3 at, LaneSums<Width>&) const {
-    return withoutMarks(from.load<Width>(offsetOf(at, grid)));
+    return from.load<Width>(offsetOf(at, grid));
   }
 };
 
 struct Store {
-  Int3 grid;
+  Int3 extent;  ///< Of what is stored, whose rows may be shorter or longer than the grid's.
   float* to = nullptr;
 
   template <int Width>
   LIMPID_INLINE Lanes<Width> operator()(const Lanes<Width>& values, Int3 at,
                                         LaneSums<Width>&) const {
-    storeLanes(values, to + offsetOf(at, grid));
+    if (at.x < extent.x) {
+      storeLanes(values, to + offsetOf(at, extent));
+    }
     return values;
   }
 };

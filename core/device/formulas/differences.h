@@ -19,6 +19,7 @@ struct Difference {
 
   std::array<Tap, 4> taps;  ///< The site itself first. The factors sum to zero.
   std::array<int, 2> axes;
+  float count = 1;  ///< How often its square stands in the sum.
 
   constexpr float factorAt(Int3 offset) const {
     for (const Tap& tap : taps) {
@@ -67,7 +68,6 @@ struct SecondDifferences {
   static constexpr int kVoxels = 10;
 
   static constexpr Difference at(int index) {
-    constexpr float kRootOfTwo = 1.41421356F;  // A mixed entry stands twice in the matrix.
     const int axis = index % 3;
     const int next = (index + 1) % 3;
     const Int3 u = stepAlong(axis);
@@ -75,24 +75,17 @@ struct SecondDifferences {
     if (index < 3) {
       return {{{{{}, -2}, {u, 1}, {Int3() - u, 1}}}, {axis, axis}};
     }
-    return {{{{{}, kRootOfTwo}, {u, -kRootOfTwo}, {v, -kRootOfTwo}, {u + v, kRootOfTwo}}},
-            {axis, next}};
+    // A mixed entry stands twice in the matrix.
+    return {{{{{}, 1}, {u, -1}, {v, -1}, {u + v, 1}}}, {axis, next}, 2};
   }
 };
 
 /// Keeps a penalty smooth where the image is flat, in units of the data's scale.
 inline constexpr float kPenaltyEpsilon = 0.01F;
 
-/// One site's differences, as a regulariser is given them.
-template <int Count>
-struct Site {
-  float differences[Count];
-  float squaredLength;  ///< Their squares and epsilon's, summed.
-};
-
-/// How a site's penalty responds to one of its differences.
+/// How a site's penalty responds to one of its differences d.
 struct Response {
-  float slope;      ///< The derivative.
+  float pull;       ///< The derivative, over d.
   float stiffness;  ///< The curvature of a parabola that touches the penalty and lies above it.
 };
 

@@ -119,7 +119,12 @@ LIMPID_INLINE Lanes<Width> loadLanes(const T* from) {
 template <int Width>
 LIMPID_INLINE void storeLanes(const Lanes<Width>& values, float* to) {
 #ifdef __CUDA_ARCH__
-  *reinterpret_cast<Lanes<Width>*>(to) = values;
+  if constexpr (Width == 4) {
+    // An assignment is sometimes split into four stores, each of which fills a part of a sector.
+    __stwb(reinterpret_cast<float4*>(to), float4{values[0], values[1], values[2], values[3]});
+  } else {
+    *reinterpret_cast<Lanes<Width>*>(to) = values;
+  }
 #else
   LIMPID_EACH_LANE
   for (int i = 0; i < Width; ++i) {

@@ -15,78 +15,91 @@ struct Penalty {
     int kind = 0;  ///< Its place in regularisers::All.
     float weight = 0;
     float shape = 0;
+    float squaredScales[SecondDifferences::kCount]{};  ///< Of its differences.
   };
 
-  Triple<float> fineness;  ///< Finest voxel side / this axis's side.
   int termCount = 0;
   Term terms[kMostRegularisers];
 
-  /// Calls `use(kind, term)`, where `kind` is of the regulariser's type.
-  template <class Use>
-  LIMPID_INLINE void forEachTerm(const Use& use) const {
-    for (int index = 0; index < termCount; ++index) {
-      const Term term = terms[index];
-      unroll<std::tuple_size_v<regularisers::All>>([&](auto kind) {
-        if (kind == term.kind) {
-          use(std::tuple_element_t<decltype(kind)::value, regularisers::All>(), term);
+  /// `fineness` is the finest voxel side over each axis's side.
+  void add(int kind, float weight, float shape, Triple<float> fineness) {
+    Term& term = terms[termCount++] = {kind, weight, shape};
+    withKind(kind, [&]<class Kind>(Kind) {
+      for (int index = 0; index < Kind::Differences::kCount; ++index) {
+        const Difference difference = Kind::Differences::at(index);
+        term.squaredScales[index] = difference.count;
+        for (const int axis : difference.axes) {
+          term.squaredScales[index] *= axis < 0 ? 1 : fineness[axis] * fineness[axis];
         }
-      });
+      }
+    });
+  }
+
+  Penalty times(float factor) const {
+    Penalty scaled = *this;
+    for (Term& term : scaled.terms) {
+      term.weight *= factor;
     }
+    return scaled;
+  }
+
+  /// Calls `use` with a value of the regulariser's type.
+  template <class Use>
+  LIMPID_INLINE static void withKind(int kind, const Use& use) {
+    unroll<std::tuple_size_v<regularisers::All>>([&](auto index) {
+      if (index == kind) {
+        use(std::tuple_element_t<decltype(index)::value, regularisers::All>());
+      }
+    });
   }
 };
 
-/// A voxel that is not seen is NaN, and so is every difference that holds it.
-template <int Width>
-LIMPID_INLINE Lanes<Width> withMarksAsNan(const Lanes<Width>& probe) {
-  return eachLane<Width>([&](int i) { return probe[i] < 0 ? NAN : probe[i]; });
-}
+/// What sites have added to one voxel.
+struct Slope {
+  // Adding to a negative zero costs nothing.
+  float gradient = -0.0F;
+  float curvature = -0.0F;
+};
 
-/// One term at one site: takes `voxel(offset)`, and calls `give(index, share)` for each
-/// siteVoxel(). The stiffness is De Pierro's split: the square of a difference is at most a sum of
-/// squares, one for each voxel.
-template <class Kind, class Voxels, class Give>
-LIMPID_INLINE void shareOut(Penalty::Term term, Triple<float> fineness, const Voxels& voxel,
-                            const Give& give) {
+/// One term at one site: takes `voxel(offset)`, and adds to `sumAt(index)` for each siteVoxel(). A
+/// voxel that is not seen is NaN, and no difference that holds it counts. The curvature is De
+/// Pierro's split: the square of a difference is at most a sum of squares, one for each voxel.
+template <class Kind, class Voxels, class Sums>
+LIMPID_INLINE void shareOut(const Penalty::Term& term, const Voxels& voxel, const Sums& sumAt) {
   using Differences = typename Kind::Differences;
   constexpr int kCount = Differences::kCount;
-  Site<kCount> site{.squaredLength = kPenaltyEpsilon * kPenaltyEpsilon};
-  float scales[kCount];
-  const float own = voxel(Int3());
+  float squaredScales[kCount];
+  float differences[kCount];
+  float scaled[kCount];
+  float squaredLength = kPenaltyEpsilon * kPenaltyEpsilon;
   unroll<kCount>([&](auto index) {
-    constexpr std::array kAxesOfScale = Differences::at(decltype(index)::value).axes;
-    const float scale =
-        fineness[kAxesOfScale[0]] * (kAxesOfScale[1] < 0 ? 1 : fineness[kAxesOfScale[1]]);
     // Taken from the site's own voxel, so that a flat region gives exactly zero.
     float sum = -0.0F;
     unroll<4, 1>([&](auto tap) {
       constexpr Difference::Tap kTap =
           Differences::at(decltype(index)::value).taps[decltype(tap)::value];
       if constexpr (kTap.factor != 0) {
-        sum += kTap.factor * (voxel(kTap.offset) - own);
+        sum += kTap.factor * (voxel(kTap.offset) - voxel(Int3()));
       }
     });
-    scales[index] = std::isnan(sum) ? 0 : scale;
-    site.differences[index] = std::isnan(sum) ? 0 : scale * sum;
-    site.squaredLength += site.differences[index] * site.differences[index];
+    squaredScales[index] = std::isnan(sum) ? 0 : term.squaredScales[index];
+    differences[index] = std::isnan(sum) ? 0 : sum;
+    scaled[index] = squaredScales[index] * differences[index];
+    squaredLength += scaled[index] * differences[index];
   });
-  Response responses[kCount];
   unroll<kCount>([&](auto index) {
-    const Response response = Kind::respond(site, site.differences[index], term.shape);
-    const float weight = term.weight * scales[index];
-    responses[index] = {weight * response.slope, weight * scales[index] * response.stiffness};
-  });
-  unroll<Differences::kVoxels>([&](auto taker) {
-    Response share{-0.0F, -0.0F};
-    unroll<kCount>([&](auto index) {
+    const Response response =
+        Kind::respond(squaredLength, scaled[index] * differences[index], term.shape);
+    unroll<Differences::kVoxels>([&](auto taker) {
       constexpr Difference kDifference = Differences::at(decltype(index)::value);
       constexpr float kFactor = kDifference.factorAt(siteVoxel(decltype(taker)::value));
       constexpr float kShare = (kFactor < 0 ? -kFactor : kFactor) * kDifference.absoluteSum();
       if constexpr (kFactor != 0) {
-        share.slope += kFactor * responses[index].slope;
-        share.stiffness += kShare * responses[index].stiffness;
+        Slope& sum = sumAt(taker);
+        sum.gradient += kFactor * (term.weight * response.pull) * scaled[index];
+        sum.curvature += kShare * (term.weight * response.stiffness) * squaredScales[index];
       }
     });
-    give(taker, share);
   });
 }
 

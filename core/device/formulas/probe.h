@@ -7,25 +7,19 @@ namespace limpid::formulas {
 /// Marks, in an estimate, a voxel that the camera does not see.
 inline constexpr float kUnseen = -1;
 
-template <int Width>
-LIMPID_INLINE Lanes<Width> withoutMarks(const Lanes<Width>& values) {
-  return eachLane<Width>([&](int i) { return larger(values[i], 0.0F); });
-}
-
 /// How far ahead of the estimate x the next update is made.
 struct Lead {
   float momentum = 0;
   /// Updates multiply, so a voxel that overshoots to near zero would otherwise stay there.
   float lift = 0;
 
-  /// v = max(x + a (x - previous), x / 10, lift), which is never zero while x is not. It keeps
-  /// marks.
+  /// v = max(x + a (x - previous), x / 10, lift), which is never zero while x is not.
   template <int Width>
-  LIMPID_INLINE Lanes<Width> operator()(const Lanes<Width>& estimate,
-                                        const Lanes<Width>& previous) const {
+  LIMPID_INLINE Lanes<Width> operator()(const Lanes<Width>& estimate, const Lanes<Width>& previous,
+                                        float ofUnseen = 0) const {
     return eachLane<Width>([&](int i) {
       const float x = estimate[i];
-      return x < 0 ? kUnseen : larger(larger(x + momentum * (x - previous[i]), 0.1F * x), lift);
+      return x < 0 ? ofUnseen : larger(larger(x + momentum * (x - previous[i]), 0.1F * x), lift);
     });
   }
 };
@@ -40,8 +34,8 @@ struct Probe {
   static Probe at(const float* volume) { return {volume, volume}; }
 
   template <int Width>
-  LIMPID_INLINE Lanes<Width> load(std::int64_t offset) const {
-    return lead(loadLanes<Width>(estimate + offset), loadLanes<Width>(previous + offset));
+  LIMPID_INLINE Lanes<Width> load(std::int64_t offset, float ofUnseen = 0) const {
+    return lead(loadLanes<Width>(estimate + offset), loadLanes<Width>(previous + offset), ofUnseen);
   }
 };
 

@@ -10,6 +10,7 @@
 #include "core/recipe/advice/advice.h"
 #include "core/recipe/advice/settings_text.h"
 #include "core/recipe/resolve.h"
+#include "core/solve/preconditioner.h"
 
 namespace limpid {
 namespace {
@@ -20,6 +21,31 @@ int iterationsFor(const Course& course, bool regularised, double mostOverfit) {
   const bool rests =
       regularised && !excessOf(course.last().score, course.best().score).isClear(mostOverfit);
   return (rests ? course.last() : course.earliestTie()).iteration;
+}
+
+/// Preconditioning is tried where the PSF allows a gain that pays for its passes, and is kept if
+/// it leads momentum by the time that it begins to fade.
+Acceleration quickestAcceleration(HeldOut& heldOut, SolverSettings settings,
+                                  const std::stop_token& stop) {
+  constexpr double kLeastUsefulGain = 3;
+  constexpr int kCompared = 45;
+  const SolveProblem& problem = heldOut.problem();
+  if (mostDetailGain(*problem.blur, problem.voxels->extent()) < kLeastUsefulGain) {
+    return Acceleration::Momentum;
+  }
+  if (settings.regularisers.empty()) {
+    settings.regularisers = likelyRegularisers(problem.levels);
+  }
+  const auto scoreWith = [&](Acceleration acceleration) {
+    settings.acceleration = acceleration;
+    heldOut.start(settings);
+    heldOut.iterateTo(kCompared, stop);
+    return heldOut.score();
+  };
+  const HeldOutScore plain = scoreWith(Acceleration::Momentum);
+  return excessOf(plain, scoreWith(Acceleration::Preconditioned)).isTie()
+             ? Acceleration::Momentum
+             : Acceleration::Preconditioned;
 }
 
 /// A great weight shortens the steps. So a trial that went on from a weaker one's estimate can
@@ -57,9 +83,13 @@ std::pair<ChannelChoice, Course> searchChannel(const Study& study, std::vector<E
   if (adjoint && !settings.lift) {
     settings.lift = kUsualLift;
   }
+  if (adjoint && !settings.acceleration) {
+    settings.acceleration = quickestAcceleration(heldOut, settings, observer.stop);
+  }
   const auto chosen = [&](int iterations, const Course& course, int trials) {
     return std::pair(ChannelChoice{iterations, course.regularisers, settings.lift,
-                                   fmt::format("{} on {}", counted(trials, "trial"), regions)},
+                                   fmt::format("{} on {}", counted(trials, "trial"), regions),
+                                   settings.acceleration.value_or(Acceleration::Momentum)},
                      course);
   };
   if (!adjoint || !settings.regularisers.empty()) {
@@ -67,7 +97,7 @@ std::pair<ChannelChoice, Course> searchChannel(const Study& study, std::vector<E
     return chosen(iterationsFor(course, adjoint && isRegularised(settings), 0.005), course, 1);
   }
   FoundRegularisers found =
-      searchRegularisers(heldOut, settings.lift.value_or(0), stageOf(observer, 0, kSearchShare));
+      searchRegularisers(heldOut, settings, stageOf(observer, 0, kSearchShare));
   const Course course =
       followFromFlat(heldOut, settings, found, stageOf(observer, kSearchShare, 1));
   return chosen(found.overrulesScore ? course.last().iteration : iterationsFor(course, true, 0.05),

@@ -81,8 +81,8 @@ struct Ladder {
 
 class WeightSearch {
  public:
-  WeightSearch(HeldOut& heldOut, double lift, const Observer& observer)
-      : heldOut_(heldOut), lift_(lift), observer_(observer) {}
+  WeightSearch(HeldOut& heldOut, const SolverSettings& settings, const Observer& observer)
+      : heldOut_(heldOut), settings_(settings), observer_(observer) {}
 
   int trials() const { return trials_; }
 
@@ -136,7 +136,8 @@ class WeightSearch {
 
  private:
   HeldOutScore attempt(Family family, int rung, const HeldOut::Estimates& from) {
-    const SolverSettings settings{.regularisers = termsOf(family, rung), .lift = lift_};
+    SolverSettings settings = settings_;
+    settings.regularisers = termsOf(family, rung);
     // How many trials there will be is not known, so progress only approaches the end.
     const Observer stage =
         stageOf(observer_, std::tanh(trials_ / 8.0), std::tanh((trials_ + 1) / 8.0));
@@ -151,7 +152,7 @@ class WeightSearch {
   }
 
   HeldOut& heldOut_;
-  double lift_;
+  const SolverSettings& settings_;
   const Observer& observer_;
   int trials_ = 0;
 };
@@ -164,10 +165,11 @@ int firstRung(const Levels& levels) {
 
 }  // namespace
 
-FoundRegularisers searchRegularisers(HeldOut& heldOut, double lift, const Observer& observer) {
+FoundRegularisers searchRegularisers(HeldOut& heldOut, const SolverSettings& settings,
+                                     const Observer& observer) {
   // L1-L2 is not convex and amplifies rounding, so it must earn its place.
   constexpr double kLeadOfL1L2 = 0.01;
-  WeightSearch search(heldOut, lift, observer);
+  WeightSearch search(heldOut, settings, observer);
   // Total variation is the cheapest, and finds the scale for the others.
   const Ladder variation =
       search.walk(Family::Variation, firstRung(heldOut.problem().levels), {}, 7);

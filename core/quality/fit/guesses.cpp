@@ -66,7 +66,7 @@ std::vector<Tried> Guesses::attempt(const std::vector<Guess>& guesses) {
     }
   }
   const auto scores = trials_.score(mapped(fresh, [&](const Guess& guess) {
-    return PsfGuess{open_.toFitted(guess), guess.smoothing, guess.isWhitened};
+    return PsfGuess{open_.toFitted(guess), guess.smoothing, guess.isPreconditioned};
   }));
   for (std::size_t i = 0; i < fresh.size(); ++i) {
     known_.push_back({fresh[i], scores[i]});

@@ -33,16 +33,17 @@ std::vector<Tried> withBestSmoothing(std::vector<Guess> kinds, Guesses& guesses)
   return best;
 }
 
-/// Under haze a wider PSF converges more slowly, and would lose by that alone. Whitening cures
-/// that, unless it diverges.
+/// Under haze a wider PSF converges more slowly, and would lose by that alone. Preconditioning
+/// cures that, unless the PSF suits the data too badly.
 std::vector<Guess> withBestSolver(const std::vector<Guess>& kinds, Guesses& guesses) {
-  const std::vector<Guess> whitened = mapped(kinds, [](Guess guess) {
-    guess.isWhitened = guess.modality == Modality::Widefield;
+  const std::vector<Guess> preconditioned = mapped(kinds, [](Guess guess) {
+    guess.isPreconditioned = guess.modality == Modality::Widefield;
     return guess;
   });
-  const std::vector<Tried> tried = guesses.attempt(joined(kinds, whitened));
+  const std::vector<Tried> tried = guesses.attempt(joined(kinds, preconditioned));
   return tabulated(std::ssize(kinds), [&](std::size_t i) {
-    return tried[i].clearlyBeats(tried[i + kinds.size()], kSlightLoss) ? kinds[i] : whitened[i];
+    return tried[i].clearlyBeats(tried[i + kinds.size()], kSlightLoss) ? kinds[i]
+                                                                       : preconditioned[i];
   });
 }
 

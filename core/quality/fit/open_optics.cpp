@@ -98,7 +98,7 @@ std::vector<Guess> OpenOptics::otherHazes(const Guess& guess) const {
     if (reach < thickness) {
       Guess& other = others.emplace_back(guess);
       other.hazeReach = reach;
-      other.isWhitened = false;
+      other.isPreconditioned = false;
     }
   }
   return others;

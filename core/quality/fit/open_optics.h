@@ -10,7 +10,7 @@ namespace limpid {
 /// A wider PSF needs less smoothing, and would otherwise win or lose by that alone.
 struct Guess : Optics {
   double smoothing = 0;  ///< As in PsfGuess, like the next.
-  bool isWhitened = false;
+  bool isPreconditioned = false;
 
   bool operator==(const Guess&) const = default;
 };

@@ -109,9 +109,12 @@ std::optional<HeldOutScore> PsfTrials::scoreOn(std::size_t sample,
   SolverSettings settings{.regularisers = likelyRegularisers(solver->problem().levels),
                           .lift = kUsualLift};
   settings.regularisers.front().weight *= std::pow(10, guess.smoothing);
-  settings.acceleration = guess.isWhitened ? Acceleration::Preconditioned : Acceleration::Momentum;
+  settings.acceleration =
+      guess.isPreconditioned ? Acceleration::Preconditioned : Acceleration::Momentum;
   solver->start(settings);
-  solver->iterateTo(kIterationsOfPsfTrial, observer_.stop);
+  solver->iterateTo(
+      guess.isPreconditioned && getenv("KF") ? atoi(getenv("KF")) : kIterationsOfPsfTrial,
+      observer_.stop);
   HeldOutScore score = solver->score();
   const std::scoped_lock lock(mutex_);
   idle_[sample].push_back(std::move(solver));

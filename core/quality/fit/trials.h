@@ -16,8 +16,8 @@ struct FitSample {
 
 struct PsfGuess {
   FittedPsf psf;
-  double smoothing = 0;     ///< The regulariser has 10 to this power times its likely weight.
-  bool isWhitened = false;  ///< The solve is preconditioned.
+  double smoothing = 0;  ///< The regulariser has 10 to this power times its likely weight.
+  bool isPreconditioned = false;
 };
 
 /// Scores PSFs by how well a short solve with each predicts held-out pixels. Misfit to the pixels

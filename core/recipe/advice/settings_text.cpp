@@ -35,9 +35,11 @@ std::string describeRegularisers(std::span<const Regulariser> terms) {
   return parts.empty() ? "no regulariser" : fmt::format("{}", fmt::join(parts, ", "));
 }
 
-std::string describeSettings(int iterations, std::span<const Regulariser> terms) {
-  return fmt::format("{}{}", counted(iterations, "iteration"),
-                     terms.empty() ? "" : ", " + describeRegularisers(terms));
+std::string describeSettings(int iterations, const SolverSettings& solver) {
+  const bool preconditioned = accelerationOf(solver) == Acceleration::Preconditioned;
+  return fmt::format(
+      "{}{}", counted(iterations, preconditioned ? "preconditioned iteration" : "iteration"),
+      solver.regularisers.empty() ? "" : ", " + describeRegularisers(solver.regularisers));
 }
 
 }  // namespace limpid

@@ -54,8 +54,8 @@ RecipeOptions solverOptions() {
           regulariserOption(),
           entry(orNone(asNumber(kLift, "SHARE")), [](auto& r) -> auto& { return r.solver.lift; }),
           entry(
-              asChoice(kAcceleration), [](auto& r) -> auto& { return r.solver.acceleration; },
-              Shown::InRecipes),
+              orNone(asChoice(kAcceleration)),
+              [](auto& r) -> auto& { return r.solver.acceleration; }, Shown::InRecipes),
           entry(
               asChoice(kBoundary), [](auto& r) -> auto& { return r.solver.boundary; },
               Shown::InRecipes),

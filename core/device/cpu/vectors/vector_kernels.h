@@ -29,16 +29,6 @@ class Kernels final : public LineKernels {
     }
   }
 
-  void whiten(float* line, const float* otf, int length, Whitening whitening) const override {
-    for (std::ptrdiff_t first = 0; first < kSampleFloats * length; first += kSampleFloats) {
-      const Lanes<Width> gain = eachLane<Width>(
-          [&](int i) { return whitening.gain(otf[first + i], otf[first + Width + i]); });
-      for (float* part : {line + first, line + first + Width}) {
-        storeLanes(eachLane<Width>([&](int i) { return part[i] * gain[i]; }), part);
-      }
-    }
-  }
-
   void weigh(const float* line, std::int64_t pitch, const float* weights, float* to,
              std::int64_t toPitch, int length, bool adds) const override {
     for (int i = 0; i < length; ++i, line += pitch, to += toPitch) {

@@ -14,9 +14,9 @@ struct Hessian {
       .title = "Hessian",
       .help = "Penalises curvature: smooths noise without turning slopes into steps."};
 
-  LIMPID_INLINE static Response respond(const Site<6>& site, float difference, float) {
-    const float stiffness = inverseRoot(site.squaredLength);
-    return {difference * stiffness, stiffness};
+  LIMPID_INLINE static Response respond(float squaredLength, float, float) {
+    const float stiffness = inverseRoot(squaredLength);
+    return {stiffness, stiffness};
   }
 };
 

@@ -16,10 +16,9 @@ struct L1L2 {
       .shape = {"alpha", "Towards 1, edges along the axes cost nothing.", 0, 1, 0.5}};
 
   // The part that is taken away is concave, so its tangent lies above it and adds no stiffness.
-  LIMPID_INLINE static Response respond(const Site<3>& site, float difference, float alpha) {
-    const float stiffness =
-        inverseRoot(difference * difference + kPenaltyEpsilon * kPenaltyEpsilon);
-    return {difference * (stiffness - alpha * inverseRoot(site.squaredLength)), stiffness};
+  LIMPID_INLINE static Response respond(float squaredLength, float squaredDifference, float alpha) {
+    const float stiffness = inverseRoot(squaredDifference + kPenaltyEpsilon * kPenaltyEpsilon);
+    return {stiffness - alpha * inverseRoot(squaredLength), stiffness};
   }
 };
 

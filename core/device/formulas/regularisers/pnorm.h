@@ -17,9 +17,9 @@ struct GradientNorm {
       .shape = {"p", "Below 1 favours flat areas with sharp edges; towards 2 smooths everything.",
                 0.001, 2, 1}};
 
-  LIMPID_INLINE static Response respond(const Site<3>& site, float difference, float p) {
-    const float stiffness = power(site.squaredLength, p / 2 - 1);
-    return {difference * stiffness, stiffness};
+  LIMPID_INLINE static Response respond(float squaredLength, float, float p) {
+    const float stiffness = power(squaredLength, p / 2 - 1);
+    return {stiffness, stiffness};
   }
 };
 
