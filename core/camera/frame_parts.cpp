@@ -98,7 +98,8 @@ FrameParts::FrameParts(const Source& source, Frame frame, const Survey& survey,
       extent_(source.info().extent),
       most_(alignedToChunks(survey.most, source)),
       stop_(std::move(stop)),
-      sampled_(most_ != extent_ && survey.coverage == Coverage::Sample),
+      coverage_(survey.coverage),
+      sampled_(most_ != extent_ && coverage_ != Coverage::Whole),
       patches_(spreadPatches(extent_)) {
   if (most_ == extent_) {
     held_ = &loaded_.emplace_back(read(wholeBox(extent_)));

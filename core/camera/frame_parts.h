@@ -12,7 +12,8 @@ namespace limpid {
 /// How much is read of a frame that is too large to hold.
 enum class Coverage {
   Whole,
-  Sample  ///< Only its patches: quick enough for a preview.
+  Sample,             ///< Only its patches: quick enough for a preview.
+  SampleAndHotPixels  ///< Those, and the few whole planes that hot pixels are found in.
 };
 
 /// How frames are read to be measured.
@@ -40,6 +41,7 @@ class FrameParts {
 
   /// Whether forEach() visits only the patches.
   bool isSampled() const { return sampled_; }
+  bool hasWholePlanes() const { return !sampled_ || coverage_ == Coverage::SampleAndHotPixels; }
 
   /// The share of the frame's voxels that forEach() visits.
   double share() const;
@@ -62,6 +64,7 @@ class FrameParts {
   Index3 extent_;
   Index3 most_;
   std::stop_token stop_;
+  Coverage coverage_ = Coverage::Whole;
   bool sampled_ = false;
   std::vector<Box> patches_;
   std::vector<Volume> loaded_;  ///< The whole frame, or else the patches of a sample.

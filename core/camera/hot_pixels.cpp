@@ -207,7 +207,8 @@ std::optional<PixelList> findHotPixels(const FrameParts& frame, const std::optio
   constexpr Index3 kMargin{kNearby + 1, kNearby + 1, 0};
   constexpr Index3 kTile{16, 16, 1};
   const Index3 extent = frame.extent();
-  if (frame.isSampled() || extent.z < search.fewestPlanes || std::min(extent.x, extent.y) < 3) {
+  if (!frame.hasWholePlanes() || extent.z < search.fewestPlanes ||
+      std::min(extent.x, extent.y) < 3) {
     return std::nullopt;
   }
   const Box plane = wholeBox({extent.x, extent.y, 1});

@@ -15,6 +15,8 @@ namespace limpid {
 struct Placement {
   std::string device = "auto";  ///< As openDevices() takes it.
   std::optional<std::int64_t> memoryLimit;
+  /// A larger frame that is solved in tiles has its levels taken from a sample.
+  std::int64_t mostSurveyedVoxels = std::int64_t{1} << 29;
 };
 
 /// What the sink of a job must be made for. Throws UsageError if the recipe does not suit the

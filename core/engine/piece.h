@@ -23,6 +23,8 @@ struct Piece {
 struct FrameFacts {
   Levels levels;
   std::vector<float> denoisingRates;
+  bool arePresumed = false;  ///< The levels are from a sample.
+  bool haveSurvey = false;   ///< Then, whether a tile has since had the defects added.
 };
 
 /// Where a job keeps what it has done. Used from several threads at once.

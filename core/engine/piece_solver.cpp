@@ -54,11 +54,13 @@ PieceSolver::PieceSolver(const PreparedJob& job, const Tiling& tiling, const Pie
       listener_(std::move(listener)),
       stop_(std::move(stop)),
       meter_(job.pipeline->recording(), mapped(job.channels, &ChannelSettings::camera),
-             {tiling.streamed ? tiling.window : job.solverSource().info().extent}) {}
+             {tiling.streamed ? tiling.window : job.solverSource().info().extent}),
+      presumer_(job.pipeline->recording(), mapped(job.channels, &ChannelSettings::camera),
+                tiling.window) {}
 
 void PieceSolver::prepare(Frame frame) {
   if (!job_.channels[frame.channel].isLeftAlone() && tiling_.streamed) {
-    devices_.withMemory(cost_, stop_, [&] { factsOf(frame, nullptr); });
+    devices_.withMemory(cost_, stop_, [&] { factsOf(frame, nullptr, false); });
   }
 }
 
@@ -77,7 +79,7 @@ void PieceSolver::compute(const Piece& piece) {
   });
 }
 
-FrameFacts PieceSolver::factsOf(Frame frame, const Volume* whole) {
+FrameFacts PieceSolver::factsOf(Frame frame, const Volume* whole, bool mayPresume) {
   const std::scoped_lock lock(measuring_);
   if (const auto known = facts_.find(frame); known != facts_.end()) {
     return known->second;
@@ -89,7 +91,12 @@ FrameFacts PieceSolver::factsOf(Frame frame, const Volume* whole) {
     facts.emplace();
     std::optional<SolveProblem> sample;
     inSteps(job_.recipe.before, [&] {
-      facts->levels = meter_.measure(frame, whole, blur && isWidefield(blur->kernel), stop_);
+      const bool widefield = blur && isWidefield(blur->kernel);
+      const std::optional<Levels> presumed = mayPresume && settings.deconvolves()
+                                                 ? presumer_.presume(frame, widefield, stop_)
+                                                 : std::nullopt;
+      facts->arePresumed = presumed.has_value();
+      facts->levels = presumed ? *presumed : meter_.measure(frame, whole, widefield, stop_);
       if (whole == nullptr && methodFor(settings, blur)->needsPacing()) {
         sample = denoisingSample(job_.solverSource(), frame, facts->levels, settings,
                                  tiling_.window, stop_);
@@ -106,6 +113,27 @@ FrameFacts PieceSolver::factsOf(Frame frame, const Volume* whole) {
   }
   listener_.measured(frame, facts->levels);
   return facts_[frame] = *facts;
+}
+
+Levels PieceSolver::levelsOfTile(Frame frame, const FrameFacts& facts, const Volume& tile) {
+  if (!facts.arePresumed) {
+    return facts.levels;
+  }
+  if (!needsSurvey(tile, stop_)) {
+    return asPresumed(facts.levels);
+  }
+  const std::scoped_lock lock(measuring_);
+  FrameFacts& latest = facts_.at(frame);
+  if (!latest.haveSurvey) {
+    const Levels presumed = latest.levels;
+    latest.levels = withSurvey(presumed, meter_.measure(frame, nullptr, false, stop_));
+    latest.haveSurvey = true;
+    store_.keep(frame, latest);
+    if (latest.levels != presumed) {
+      listener_.measured(frame, latest.levels);
+    }
+  }
+  return latest.levels;
 }
 
 Volume PieceSolver::read(const Piece& piece, const Box& box) {
@@ -127,11 +155,15 @@ PieceSolver::Estimates PieceSolver::solve(const Piece& piece) {
   const Box window = tiling_.streamed
                          ? windowAround(needed, tiling_, extent, settings.solver.boundary)
                          : wholeBox(extent);
-  FrameFacts facts = tiling_.streamed ? factsOf(frame, nullptr) : FrameFacts();
+  FrameFacts facts =
+      tiling_.streamed
+          ? factsOf(frame, nullptr, voxelCount(extent) > devices_.placement().mostSurveyedVoxels)
+          : FrameFacts();
   const auto voxels = std::make_shared<const Volume>(read(piece, window));
   if (!tiling_.streamed) {
-    facts = factsOf(frame, voxels.get());
+    facts = factsOf(frame, voxels.get(), false);
   }
+  const Levels levels = levelsOfTile(frame, facts, *voxels);
 
   Estimates estimates;
   devices_.withSolver(cost_, stop_, [&](RegionRun& run) {
@@ -139,7 +171,7 @@ PieceSolver::Estimates PieceSolver::solve(const Piece& piece) {
     run.aimAt(tiling_.lean ? Aim::Memory : Aim::Speed);
     run.start({job_.inOutput(piece.box), job_.pipeline, frame,
                tiling_.streamed ? Halo::Included : Halo::Full},
-              {voxels, facts.levels, job_.blurOf(frame.channel), settings, window.origin,
+              {voxels, levels, job_.blurOf(frame.channel), settings, window.origin,
                facts.denoisingRates});
     std::future<Volume> room = std::async(std::launch::async, touchedVolume, needed.extent);
     run.iterateTo(settings.iterations,

@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 
+#include "core/camera/presumed_levels.h"
 #include "core/engine/device_queue.h"
 #include "core/engine/piece.h"
 #include "core/engine/prepared_job.h"
@@ -55,7 +56,8 @@ class PieceSolver {
     Triple<std::optional<Volume>> beyond;
   };
 
-  FrameFacts factsOf(Frame frame, const Volume* whole);
+  FrameFacts factsOf(Frame frame, const Volume* whole, bool mayPresume);
+  Levels levelsOfTile(Frame frame, const FrameFacts& facts, const Volume& tile);
   Volume read(const Piece& piece, const Box& box);
   Estimates solve(const Piece& piece);
   void finish(const Piece& piece, Estimates estimates);
@@ -73,6 +75,7 @@ class PieceSolver {
 
   std::mutex measuring_;
   LevelMeter meter_;
+  PresumingMeter presumer_;
   std::map<Frame, FrameFacts> facts_;
 };
 

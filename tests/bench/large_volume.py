@@ -3,10 +3,12 @@
 Usage: large_volume.py FOLDER [ITERATIONS...]. It needs CuPy, and 55 GB of disk in the folder.
 """
 
+import os
 import shutil
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import cupy
@@ -42,6 +44,36 @@ def gigabytes_in(folder: Path) -> float:
     return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file()) / 1e9
 
 
+def forget_cached(store: Path) -> None:
+    for file in filter(Path.is_file, store.rglob("*")):
+        with file.open("rb") as opened:
+            os.posix_fadvise(opened.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
+def seconds_to_copy_plainly(folder: Path, gigabytes: float) -> float:
+    """Reads the input from the disk while it writes and flushes as many bytes as the result has."""
+    block = np.random.default_rng(1).bytes(10**8)
+
+    def write(name: str) -> None:
+        with (folder / name).open("wb", buffering=0) as file:
+            for _ in range(round(10 * gigabytes / len(names))):
+                file.write(block)
+                os.fdatasync(file.fileno())
+
+    names = [f"plain{number}" for number in range(4)]
+    inputs = [file for file in (folder / "in.ome.zarr").rglob("*") if file.is_file()]
+    forget_cached(folder / "in.ome.zarr")
+    start = time.perf_counter()
+    with ThreadPoolExecutor(len(names) + 8) as pool:
+        writers = pool.map(write, names)
+        list(pool.map(lambda file: len(file.read_bytes()), inputs))
+        list(writers)
+    seconds = time.perf_counter() - start
+    for name in names:
+        (folder / name).unlink()
+    return seconds
+
+
 def error_across_seams(folder: Path, iterations: str) -> float:
     """Against the same box, solved on its own in one piece."""
     for command in (
@@ -58,6 +90,7 @@ def error_across_seams(folder: Path, iterations: str) -> float:
 def measure(folder: Path, iterations: str) -> None:
     query = "nvidia-smi --query-gpu=utilization.gpu --format=csv,noheader,nounits -lms 100"
     command = "limpid deconvolve in.ome.zarr --psf psf.tif -o out.ome.zarr --device cuda:0"
+    forget_cached(folder / "in.ome.zarr")
     with subprocess.Popen(query.split(), stdout=subprocess.PIPE, text=True) as sampler:
         start = time.perf_counter()
         subprocess.run([*command.split(), "--iterations", iterations], cwd=folder, check=True)
@@ -71,7 +104,11 @@ def measure(folder: Path, iterations: str) -> None:
         flush=True,
     )
     print(f"  across seams, L2 {100 * error_across_seams(folder, iterations):.4f} %", flush=True)
+    written = gigabytes_in(folder / "out.ome.zarr")
     shutil.rmtree(folder / "out.ome.zarr")
+    plain = seconds_to_copy_plainly(folder, written)
+    floor = max(plain, seconds * busy / 100)
+    print(f"  plain reading and writing {plain:.1f} s; {seconds / floor:.2f} times the floor")
 
 
 def main() -> None:

@@ -27,7 +27,7 @@ struct adl_serializer<limpid::Triple<T>> {
 
 namespace limpid {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FrameFacts, levels, denoisingRates)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FrameFacts, levels, denoisingRates, arePresumed, haveSurvey)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TileFaces, first, beyond)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tiling, extent, tile, streamed, halo, window, lean)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fingerprint, recipe, inputs)
