@@ -7,7 +7,6 @@ dependencies:
   - qt6-main=6.12.0
   - vtk=9.7.0
   - libtiff=4.7.2
-  - fftw=3.3.11
   - zlib=1.3.2
   - blosc=1.21
   - zstd=1.5

@@ -94,7 +94,7 @@ class CudaBackend : public Backend {
   /// The bytes that the memory could move in the time of an iteration, as measured on an H100. The
   /// fused kernels skip most padding, so this errs against them.
   static double traffic(const FftGrid& transform) {
-    return static_cast<double>(voxelCount(transform.grid)) * (transform.tuned ? 105 : 240);
+    return static_cast<double>(voxelCount(transform.grid)) * (transform.tuned ? 95 : 240);
   }
 
   int device_;

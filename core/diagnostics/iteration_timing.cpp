@@ -42,7 +42,7 @@ IterationTiming timeIteration(const Backend& backend, Plan plan, const TimedSolv
   } else {
     solver.setData(stack);
   }
-  solver.setMostGain(mostDetailGain(kernels.front(), plan.data));
+  solver.setGains({.most = 1.5});
   solver.restart(solve.settings, levels, {});
   const double milliseconds = medianMilliseconds([&] {
     throwIfCancelled(stop);

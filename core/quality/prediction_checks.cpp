@@ -37,8 +37,7 @@ std::optional<double> betterPsfWidth(HeldOut& heldOut, const Observer& observer)
   constexpr double kClearGain = 0.01;
   const std::shared_ptr<const Blur> given = heldOut.problem().blur;
   const auto leastError = [&](double stage) {
-    return searchRegularisers(heldOut, {.lift = kUsualLift},
-                              stageOf(observer, stage / 3, (stage + 1) / 3))
+    return searchRegularisers(heldOut, kUsualLift, stageOf(observer, stage / 3, (stage + 1) / 3))
         .least;
   };
   HeldOutScore toBeat = leastError(0);

@@ -75,7 +75,8 @@ class Deconvolution final : public Method {
       });
     }
     if (accelerationOf(settings().solver) == Acceleration::Preconditioned) {
-      solver.setMostGain(mostDetailGain(*blur_, shape.extent));
+      solver.setGains(
+          {mostDetailGain(*blur_, shape.extent), settings().solver.preconditionedIterations});
     }
     solver.restart(settings().solver, problem.levels, settings().voxelSize,
                    settings().scaleToWholePsf ? blur_->lightShare : 1, problem.conventions);

@@ -6,16 +6,14 @@
 #include <numbers>
 #include <numeric>
 
+#include "core/base/mapped.h"
 #include "core/image/blocks.h"
 #include "core/psf/light.h"
 
 namespace limpid {
 namespace {
 
-double knob(const char* n, double d) {
-  const char* v = getenv(n);
-  return v ? atof(v) : d;
-}
+using Profiles = Triple<std::vector<double>>;
 
 Index3 cellsOf(Index3 data) {
   return dividedUp(data, {formulas::kCellSide, formulas::kCellSide, formulas::kCellSide});
@@ -31,50 +29,72 @@ double transferOf(const std::vector<double>& profile, double frequency) {
   return std::abs(sum) / std::reduce(profile.begin(), profile.end());
 }
 
-}  // namespace
-
-double mostDetailGain(const Volume& psf, Index3 data) {
-  const double kMostGain = knob("KG", 16);
-  const double kMostResponse = knob("KC", 1.5);  // Of the gain times the OTF.
+double gainFor(const Profiles& profiles, Index3 data) {
+  constexpr double kMostGain = 16;
+  // Sparse objects respond to a step with the gain times the OTF, and real stacks swing from 2 on.
+  // Smooth ones respond with the gain times its square, and momentum needs that near 1.
+  constexpr double kMostOfSparse = 1.5;
+  constexpr double kMostOfSmooth = 1.05;
   constexpr int kFrequencies = 96;
-  // A step is divided by the light that is measured, so only that part of the PSF counts.
-  const Box seen = boxAround(middleOf(psf.extent()), dividedUp(data, {2, 2, 2}), psf.extent());
-  if (!(lightIn(psf, seen) > lightIn(psf, wholeBox(psf.extent())) / 100)) {
+  if (!(std::reduce(profiles.x.begin(), profiles.x.end()) > 0)) {
     return 1;
   }
-  const Triple<std::vector<double>> profiles = lightProfiles(crop(psf, seen));
   double gain = kMostGain;
   for (const int axis : kAxes) {
     for (int step = 1; step <= kFrequencies && data[axis] > 1; ++step) {
       const double frequency = std::numbers::pi * step / kFrequencies;
       const double detail =
           1 - std::exp(-formulas::SmoothCells::kVariance * frequency * frequency / 2);
-      gain =
-          std::min(gain, 1 + (kMostResponse / transferOf(profiles[axis], frequency) - 1) / detail);
+      const double transfer = transferOf(profiles[axis], frequency);
+      const double most = std::min(kMostOfSparse, kMostOfSmooth / transfer) / transfer;
+      gain = std::min(gain, 1 + (most - 1) / detail);
     }
   }
   return std::max(gain, 1.0);
 }
 
-double mostDetailGain(const Blur& blur, Index3 data) {
-  double gain = mostDetailGain(blur.kernel, data);
-  if (blur.followsDepth()) {
-    for (const std::int64_t plane : {std::int64_t{0}, std::ssize(blur.weights.front()) - 1}) {
-      gain = std::min(gain, mostDetailGain(blur.kernelAt(blur.firstPlane + plane), data));
+Profiles profilesInPlane(const Blur& blur, const std::vector<Profiles>& ofTerms,
+                         std::int64_t plane) {
+  Profiles sum;
+  for (const int axis : kAxes) {
+    sum[axis].resize(ofTerms.front()[axis].size());
+    for (std::size_t term = 0; term < ofTerms.size(); ++term) {
+      std::ranges::transform(sum[axis], ofTerms[term][axis], sum[axis].begin(),
+                             [weight = blur.weightAt(term, plane)](double total, double light) {
+                               return total + weight * light;
+                             });
     }
   }
-  return gain;
+  return sum;
 }
 
-double detailGainAt(int iteration, double most) {
-  const double kLastInFull = knob("K1", 50);
-  const double kFirstPlain = knob("K2", 100);
-  return std::pow(most,
-                  std::clamp((kFirstPlain - iteration) / (kFirstPlain - kLastInFull), 0.0, 1.0));
+}  // namespace
+
+double mostDetailGain(const Blur& blur, Index3 data) {
+  // A step is divided by the light that is measured, so only that part of the PSF counts.
+  const Index3 extent = blur.kernel.extent();
+  const Box seen = boxAround(middleOf(extent), dividedUp(data, {2, 2, 2}), extent);
+  const std::vector<Profiles> profiles = mapped(
+      blur.kernels(), [&](const Volume& kernel) { return lightProfiles(crop(kernel, seen)); });
+  if (!blur.followsDepth()) {
+    return gainFor(profiles.front(), data);
+  }
+  const std::int64_t last = std::ssize(blur.weights.front()) - 1;
+  return std::ranges::min(mapped(std::array{std::int64_t{0}, last / 2, last}, [&](std::int64_t z) {
+    return gainFor(profilesInPlane(blur, profiles, blur.firstPlane + z), data);
+  }));
 }
 
-double mostFactorAt(int iteration) {
-  return 1 + 20 / std::pow(iteration + 1, 1.5);
+double GainSchedule::ofDetail(int iteration) const {
+  return std::pow(most, std::clamp(2.0 * (length - iteration) / length, 0.0, 1.0));
+}
+
+double GainSchedule::ofPenalty(int iteration) const {
+  return std::pow(ofDetail(iteration), 0.3 + 0.7 * iteration / length);
+}
+
+double GainSchedule::mostFactor(int iteration) const {
+  return ofDetail(iteration) > 1 ? 1 + 20 / std::pow(iteration + 1, 1.5) : 0;
 }
 
 LocalRatio::LocalRatio(Convolver& convolver, Index3 data)

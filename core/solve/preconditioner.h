@@ -6,19 +6,29 @@
 
 #include "core/device/convolver.h"
 #include "core/psf/blur.h"
+#include "core/solve/settings.h"
 
 namespace limpid {
 
-/// The highest gain with which steps stay stable, for data of this extent. At least 1.
-double mostDetailGain(const Volume& psf, Index3 data);
+/// The highest gain that the PSF allows, for data of this extent. At least 1.
 double mostDetailGain(const Blur& blur, Index3 data);
 
-/// It fades to 1, so that the iterations end as those with plain momentum do.
-double detailGainAt(int iteration, double most);
+/// The gain holds for half of `length` iterations and then fades, so that the iterations end as
+/// those with plain momentum do.
+struct GainSchedule {
+  double most = 1;
+  int length = kPreconditionedIterations;
 
-/// Dense, bright detail can be unstable even so. Stable voxels take ever smaller steps, so a limit
-/// that closes in leaves them alone, and keeps the others from swinging.
-double mostFactorAt(int iteration);
+  double ofDetail(int iteration) const;
+
+  /// With the same gain, regularisers would balance the data where they do without any. But they
+  /// also shorten steps, so they catch up with it only as the detail settles.
+  double ofPenalty(int iteration) const;
+
+  /// Dense, bright detail can be unstable even so. Stable voxels take ever smaller steps, so a
+  /// limit that closes in leaves them alone, and keeps the others from swinging. 0 for none.
+  double mostFactor(int iteration) const;
+};
 
 /// The memory and the passes for the ratio's local mean.
 class LocalRatio {

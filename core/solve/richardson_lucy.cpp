@@ -243,7 +243,7 @@ void RichardsonLucy::start(const formulas::Start& step) {
   lightIsAstray_ = false;
 }
 
-void RichardsonLucy::takeRatio(Input forUpdate, double noiseFloor, float gain) {
+void RichardsonLucy::takeRatio(Input forUpdate, double noiseFloor) {
   auto* misfit = misfit_.get<Fraction<double>>();
   // A sum of singular vectors is slightly negative in places, which no light can be.
   const float leastModel =
@@ -258,6 +258,7 @@ void RichardsonLucy::takeRatio(Input forUpdate, double noiseFloor, float gain) {
       .shift = forUpdate == Input::Sharpened ? 1.0F : 0.0F,
       .lowering = static_cast<float>((levels_.noiseFloor - noiseFloor) / levels_.scale)};
   const Rows rows = rowsOf(plan_.data);
+  const auto gain = static_cast<float>(gains().ofDetail(iteration_));
   if (gain > 1) {
     run({.input = Input::Blurred,
          .step = formulas::Store{data_.padded, scratch_.get()},
@@ -275,14 +276,13 @@ void RichardsonLucy::takeRatio(Input forUpdate, double noiseFloor, float gain) {
 
 void RichardsonLucy::iterate() {
   const Input backwards = matched() ? Input::BackProjected : Input::Sharpened;
-  const auto gain = static_cast<float>(localRatio_ ? detailGainAt(iteration_, mostGain_) : 1);
-  takeRatio(backwards, levels_.noiseFloor, gain);
+  takeRatio(backwards, levels_.noiseFloor);
   const auto lift = static_cast<float>(matched() ? settings_.lift.value_or(0) : 0);
   formulas::Lead lead{hasMomentum() ? momentumAt(iteration_ + 1) : 0, lift};
   if (lastChange_) {
     lead.momentum = updateWithBiggsAndrews();
   } else {
-    update(backwards, lead, gain);
+    update(backwards, lead);
   }
   std::swap(estimate_, previous_);
   lead_ = lead;
@@ -296,30 +296,29 @@ void RichardsonLucy::iterate() {
   }
 }
 
-void RichardsonLucy::update(Input input, std::optional<formulas::Lead> nextLead, float gain) {
+void RichardsonLucy::update(Input input, std::optional<formulas::Lead> nextLead) {
   const Rows rows = rowsOf(plan_.estimateExtent());
   float* const gradient = penalty_.termCount > 0 ? scratch_.get() : nullptr;
   float* const curvature =
       gradient != nullptr ? gradient + voxelCount(plan_.transform.grid) : nullptr;
   if (gradient != nullptr) {
-    // With the data's gain, so that the two balance where they would without any.
-    convolver_->find({grid(), rows, probe(), penalty_.times(gain), gradient, curvature});
+    const Penalty penalty = penalty_.times(static_cast<float>(gains().ofPenalty(iteration_)));
+    convolver_->find({grid(), rows, probe(), penalty, gradient, curvature});
   }
   // Another back projector's sensitivity changes sign around the faces, so it cannot be divided by.
   // What was not measured is instead taken to agree with the model, with a ratio of 1.
   const Sensitivity unit{.table = unitSensitivity_.get(), .extent = {1, 1, 1}};
-  const formulas::Update step{
-      .grid = grid(),
-      .sensitivity = input == Input::Sharpened ? unit : sensitivity_,
-      .probe = probe(),
-      .next = previous_.get(),
-      .nextLead = nextLead.value_or(formulas::Lead()),
-      .shift = input == Input::Sharpened ? 1.0F : 0.0F,
-      .mostFactor = gain > 1 ? static_cast<float>(mostFactorAt(iteration_)) : 0,
-      .gradient = gradient,
-      .curvature = curvature,
-      .change = lastChange_.get(),
-      .hasLastChange = iteration_ > 0};
+  const formulas::Update step{.grid = grid(),
+                              .sensitivity = input == Input::Sharpened ? unit : sensitivity_,
+                              .probe = probe(),
+                              .next = previous_.get(),
+                              .nextLead = nextLead.value_or(formulas::Lead()),
+                              .shift = input == Input::Sharpened ? 1.0F : 0.0F,
+                              .mostFactor = static_cast<float>(gains().mostFactor(iteration_)),
+                              .gradient = gradient,
+                              .curvature = curvature,
+                              .change = lastChange_.get(),
+                              .hasLastChange = iteration_ > 0};
   run({.input = input,
        .step = step,
        .rows = rows,

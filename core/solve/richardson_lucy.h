@@ -33,8 +33,8 @@ class RichardsonLucy final : public Solver {
   /// first, and reach beyond the data on both sides.
   void setWeights(const std::function<float(std::size_t, std::int64_t)>& weightOf);
 
-  /// For preconditioned iterations: what mostDetailGain() gives.
-  void setMostGain(double gain) { mostGain_ = gain; }
+  /// It is followed only if the settings ask for preconditioning.
+  void setGains(const GainSchedule& gains) { gains_ = gains; }
 
   /// `data` must have been through measuredCounts() if their levels say so.
   void setData(const Volume& data);
@@ -57,6 +57,7 @@ class RichardsonLucy final : public Solver {
   Int3 grid() const { return toInt3(plan_.transform.grid); }
   bool matched() const { return settings_.backProjector == BackProjector::Adjoint; }
   bool hasMomentum() const;
+  GainSchedule gains() const { return localRatio_ ? gains_ : GainSchedule(); }
   float countsPerUnit() const;
   void run(Pass pass);
   Buffer allocateGrid();
@@ -67,9 +68,9 @@ class RichardsonLucy final : public Solver {
   void start(const formulas::Start& step);
   formulas::Probe probe() const { return {estimate_.get(), previous_.get(), lead_}; }
   void loadProbe();
-  void takeRatio(Pass::Input forUpdate, double noiseFloor, float gain = 1);
+  void takeRatio(Pass::Input forUpdate, double noiseFloor);
   /// Puts the new estimate in the place of the previous one. With a lead, the next probe follows.
-  void update(Pass::Input input, std::optional<formulas::Lead> nextLead, float gain = 1);
+  void update(Pass::Input input, std::optional<formulas::Lead> nextLead);
   /// Returns the next momentum.
   float updateWithBiggsAndrews();
   const float* shownEstimate();
@@ -101,7 +102,7 @@ class RichardsonLucy final : public Solver {
   Conventions conventions_;
   Levels levels_;
   double lightShare_ = 1;
-  double mostGain_ = 1;
+  GainSchedule gains_;
   int iteration_ = 0;
   bool lightIsAstray_ = false;
 };

@@ -37,6 +37,9 @@ std::span<const RegulariserKind> regulariserKinds();
 /// Throws UsageError if there is none of that name.
 const RegulariserKind& regulariserKind(std::string_view name);
 
+/// Plain momentum takes over after these.
+inline constexpr int kPreconditionedIterations = 65;
+
 /// More would take light from faint objects under widefield haze.
 inline constexpr double kUsualLift = 0.001;
 
@@ -49,6 +52,7 @@ struct SolverSettings {
   BackProjector backProjector = BackProjector::Adjoint;
   /// No iteration starts from less than this share of the mean light. Auto fills in an empty one.
   std::optional<double> lift;
+  int preconditionedIterations = kPreconditionedIterations;  ///< Only short trials change it.
 
   bool operator==(const SolverSettings&) const = default;
 };

@@ -18,7 +18,7 @@ Recipe randomRecipe(std::mt19937& random) {
   if (recipe.backgrounds.size() > 1) {
     recipe.backgrounds[below(2)].reset();
   }
-  recipe.solver = {static_cast<Acceleration>(below(3)), static_cast<Boundary>(below(2)),
+  recipe.solver = {static_cast<Acceleration>(below(4)), static_cast<Boundary>(below(2)),
                    std::vector(below(4), Regulariser{number(), number()})};
   recipe.noiseFloors.resize(below(3), number());
   recipe.gains.resize(below(2), number());

@@ -1,7 +1,9 @@
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <cmath>
+#include <mutex>
 
+#include "core/camera/frame_parts.h"
 #include "core/engine/job.h"
 #include "core/engine/tiling/seams.h"
 #include "core/image/memory_stack.h"
@@ -97,6 +99,50 @@ class TilingTest : public QObject {
  private slots:
   void initTestCase() { openDeviceOrSkip(backend_); }
 
+  void levelsFromASampleMissNoDefect_data() {
+    QTest::addColumn<float>("value");
+    QTest::addColumn<QString>("told");
+    QTest::newRow("none") << 60.0F << "";
+    QTest::newRow("fill") << 0.0F << "Fill";
+    QTest::newRow("not measured") << NAN << "Not finite";
+    QTest::newRow("saturated") << 4095.0F << "aturated";
+  }
+
+  // So long that the sample leaves gaps, in one of which the defect lies.
+  void levelsFromASampleMissNoDefect() {
+    QFETCH(const float, value);
+    QFETCH(const QString, told);
+    Volume scene = unevenScene({20, 20, 3000});
+    const FrameParts sample(scene);
+    std::vector<bool> isSampled(scene.extent().z);
+    std::mutex mutex;
+    sample.forEachPatch([&](std::size_t, const Volume& patch, Index3 origin) {
+      const std::scoped_lock lock(mutex);
+      std::fill_n(isSampled.begin() + origin.z, patch.extent().z, true);
+    });
+    const std::int64_t gap =
+        std::search_n(isSampled.begin() + 2000, isSampled.end(), 3, false) - isSampled.begin();
+    const Box defect{{0, 0, gap}, {told.isEmpty() ? 1 : value > 0 ? 3 : 20, value > 0 ? 3 : 20, 2}};
+    paste(makeVolume(defect.extent, [&](Index3) { return value; }), scene, defect.origin);
+
+    const MemoryStack source = stackOfOne(std::move(scene));
+    Recipe recipe = recipeWith(gaussianPsf({7, 7, 7}, {1.2, 1.2, 1.2}));
+    recipe.iterations = 8;
+    const MemoryStack whole = run(source, recipe, {deviceName()});
+    QVERIFY2(QString::fromStdString(notes_).contains(told), notes_.c_str());
+    Placement placement = cramped(source, recipe, 0.3);
+    placement.mostSurveyedVoxels = 0;
+    QVERIFY(planJob(source, recipe, placement).tiling.count() > 2);
+    const MemoryStack tiled = run(source, recipe, placement);
+    const QString notes = QString::fromStdString(notes_);
+    QVERIFY2(notes.contains(told), notes_.c_str());
+    QCOMPARE(notes.count("Background:"), told.isEmpty() ? 1 : 2);
+    const Box around{defect.origin - Index3{0, 0, 6}, {20, 20, 14}};
+    QCOMPARE_LT(relativeError(*tiled.volume({}), *whole.volume({})), 0.005);
+    QCOMPARE_LT(relativeError(crop(*tiled.volume({}), around), crop(*whole.volume({}), around)),
+                0.005);
+  }
+
   void tilesEqualTheWhole_data() {
     QTest::addColumn<Recipe>("recipe");
     const Recipe confocal = recipeWith(gaussianPsf({11, 10, 9}, {1.4, 1.4, 1.5}));
@@ -107,6 +153,8 @@ class TilingTest : public QObject {
     add("confocal", confocal, [](Recipe&) {});
     add("widefield with total variation", recipeWith(widefieldPsf({17, 17, 11})),
         [](Recipe& r) { r.solver.regularisers = {{1, 0.002}}; });
+    add("preconditioned", recipeWith(widefieldPsf({17, 17, 11})),
+        [](Recipe& r) { r.solver.acceleration = Acceleration::Preconditioned; });
     add("Hessian", confocal, [](Recipe& r) { r.solver.regularisers = {{1, 0.002, "hessian"}}; });
     add("periodic", confocal, [](Recipe& r) { r.solver.boundary = Boundary::Periodic; });
     add("a region", confocal, [](Recipe& r) { r.region = Box{{5, 9, 1}, {140, 120, 36}}; });

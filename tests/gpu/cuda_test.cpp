@@ -3,6 +3,7 @@
 #include <map>
 
 #include "core/base/mapped.h"
+#include "core/device/cpu/cpu_backend.h"
 #include "core/engine/region_run.h"
 #include "gpu/fused/tiles.h"
 #include "tests/support/solving.h"
@@ -45,12 +46,35 @@ class CudaTest : public QObject {
     Index3 extent = grid - psf.extent();
     extent.z = grid.z == 32 ? 3 : extent.z;
     const Volume data = spottedStack(extent);
-    for (const auto& [weight, kernels] : {std::pair(0.0, 1), {0.01, 1}, {0.0, 3}}) {
-      Problem problem{data, psf, {.regularisers = {{1, weight}}}, 10, {}, brief ? 1 : 20};
+    for (const int kernels : {1, 3}) {
+      // Its first iterations are preconditioned, and the last are plain.
+      const SolverSettings settings{.acceleration = Acceleration::Preconditioned,
+                                    .regularisers = {{1, kernels == 1 ? 0.01 : 0}},
+                                    .preconditionedIterations = brief ? 1 : 4};
+      Problem problem{data, psf, settings, 10, {}, brief ? 2 : 8};
       problem.kernels = kernels;
       QCOMPARE_LT(relativeError(solve(*backend_, problem, fused),
                                 solve(*backend_, problem, FftGrid{grid, false})),
                   1e-4);
+    }
+  }
+
+  // On grids that take several of the kernel's blocks along each axis.
+  void penaltiesAgreeWithTheCpu() {
+    const Volume psf = lopsidedPsf({4, 3, 3});
+    const Regulariser hessian{1, 0.01, "hessian"};
+    for (const Index3 extent : {Index3{252, 31, 70}, Index3{61, 30, 19}}) {
+      Volume data = toFloat(spottedStack(extent));
+      paste(makeVolume({9, 8, 7}, [](Index3) { return NAN; }), data, {25, 10, 5});
+      for (const Boundary boundary : {Boundary::Open, Boundary::Periodic}) {
+        for (const std::vector<Regulariser>& terms :
+             {std::vector{hessian}, {{0.7, 0.01}}, {{0.5, 0.01, "l1l2"}}, {{1, 0.01}, hessian}}) {
+          const Problem problem{
+              data, psf, {Acceleration::Momentum, boundary, terms}, 10, {0.1, 0.12, 0.3}, 3};
+          QCOMPARE_LT(relativeError(solve(*backend_, problem), solve(*makeCpuBackend(), problem)),
+                      1e-4);
+        }
+      }
     }
   }
 
@@ -75,6 +99,7 @@ class CudaTest : public QObject {
     const std::map<std::string, ChannelSettings> kinds{
         {"plain", {}},
         {"total variation", {.solver = {.regularisers = {{1, 0.01}}}}},
+        {"preconditioned", {.solver = {Acceleration::Preconditioned}}},
         {"Biggs", {.solver = {Acceleration::Biggs}}},
         {"periodic", {.solver = {.boundary = Boundary::Periodic}}},
         {"Wiener", {.solver = {.backProjector = BackProjector::MaskedWiener}}},

@@ -91,6 +91,11 @@ class SolverTest : public QObject {
     row("tv", odd, psf, {Momentum, Open, tv});
     row("lifted", odd, psf, {.regularisers = tv, .lift = 0.1});
     row("sum of terms", odd, psf, {None, Open, mixed});
+    row("preconditioned", {45, 13, 7}, psf, {Preconditioned});
+    row("preconditioned, to its end", odd, psf,
+        {.acceleration = Preconditioned, .regularisers = tv, .preconditionedIterations = 14});
+    row("preconditioned and periodic", odd, psf, {Preconditioned, Periodic, tv});
+    row("preconditioned, one plane", {33, 21, 1}, {5, 4, 1}, {Preconditioned, Open, tv});
     row("biggs with tv", odd, psf, {Biggs, Open, tv});
     row("periodic", odd, psf, {Momentum, Periodic});
     row("periodic tv", odd, psf, {Momentum, Periodic, tv});
@@ -121,8 +126,15 @@ class SolverTest : public QObject {
     data[{20, 0, 0}] = INFINITY;
     data[{9, 9, 2}] = -INFINITY;
     data[{1, 1, 1}] = -5;
-    QCOMPARE_LT(errorFromOracle({data, lopsidedPsf({5, 5, 3}), {.regularisers = {{1, 0.01}}}}),
-                1e-4);
+    const Volume psf = lopsidedPsf({5, 5, 3});
+    for (const Acceleration acceleration : {Acceleration::Momentum, Acceleration::Preconditioned}) {
+      const Problem problem{data, psf, {acceleration, Boundary::Open, {{1, 0.01}}}};
+      QCOMPARE_LT(errorFromOracle(problem), 1e-4);
+    }
+    data[{20, 0, 0}] = NAN;
+    Problem saturated{data, psf, {Acceleration::Preconditioned}};
+    saturated.ceiling = 500;
+    QCOMPARE_LT(errorFromOracle(saturated), 1e-4);
   }
 
   void takesSaturatedVoxelsForLowerBounds() {

@@ -44,7 +44,7 @@ class Oracle {
         v[i] = seen(i) ? std::max(v[i], problem_.settings.lift.value_or(0)) : 0;
       }
       previous = x;
-      x = update(v, scale);
+      x = update(v, scale, k);
       changeBefore = change;
       std::ranges::transform(x, v, change.begin(), std::minus());
     }
@@ -76,6 +76,7 @@ class Oracle {
       blur_.push_back({counts_.size(), indexOf(source), problem_.psf[tap]});
     });
     const double ceiling = problem_.ceiling.value_or(INFINITY);
+    places_.push_back(at);
     weights_.push_back(value < ceiling ? 1 : 0.02);
     counts_.push_back(std::max(std::min(value, ceiling) - problem_.background + noiseFloor(), 0.0));
   }
@@ -89,10 +90,10 @@ class Oracle {
   }
 
   double momentumAt(int k, const Vector& change, const Vector& changeBefore) const {
-    if (k < 2 || problem_.settings.acceleration == Acceleration::None) {
+    if (k < 2 || accelerationOf(problem_.settings) == Acceleration::None) {
       return 0;
     }
-    if (problem_.settings.acceleration == Acceleration::Momentum) {
+    if (problem_.settings.acceleration != Acceleration::Biggs) {
       return (k - 1.0) / (k + 2.0);
     }
     const auto withBefore = [&](const Vector& other) {
@@ -101,29 +102,79 @@ class Oracle {
     return std::clamp(withBefore(change) / withBefore(changeBefore), 0.0, 1.0);
   }
 
-  Vector update(const Vector& v, double scale) const {
-    Vector ratio(counts_.size(), noiseFloor() / scale);
-    for (const Entry& entry : blur_) {
-      ratio[entry.row] += entry.value * v[entry.column];
+  /// How much a measurement at `from` counts for the local mean of the cell `cell`.
+  static double smoothing(Index3 from, Index3 cell) {
+    constexpr std::array kBinomial{70, 56, 28, 8, 1};
+    double weight = 1;
+    for (const int axis : kAxes) {
+      const std::int64_t apart = std::abs(from[axis] / 4 - cell[axis]);
+      weight *= apart < 5 ? kBinomial[apart] : 0;
     }
+    return weight;
+  }
+
+  /// `ratio` is times the measurements' weights.
+  Vector localMeanOf(const Vector& ratio, const Vector& model) const {
+    Index3 cells = problem_.data.extent() + Index3{3, 3, 3};
+    cells = {cells.x / 4, cells.y / 4, cells.z / 4};
+    Vector means(ratio.size());
+    forEachIndex(cells, [&](Index3 cell) {
+      double light = 0;
+      double modelled = 0;
+      for (std::size_t i = 0; i < ratio.size(); ++i) {
+        light += smoothing(places_[i], cell) * model[i] * ratio[i];
+        modelled += smoothing(places_[i], cell) * model[i] * weights_[i];
+      }
+      for (std::size_t i = 0; i < ratio.size(); ++i) {
+        double tent = 1;
+        for (const int axis : kAxes) {
+          const double place = std::clamp((places_[i][axis] - 1.5) / 4, 0.0, cells[axis] - 1.0);
+          tent *= std::max(1 - std::abs(place - cell[axis]), 0.0);
+        }
+        means[i] += tent * light / modelled;
+      }
+    });
+    return means;
+  }
+
+  Vector update(const Vector& v, double scale, int k) const {
+    Vector model(counts_.size(), noiseFloor() / scale);
+    for (const Entry& entry : blur_) {
+      model[entry.row] += entry.value * v[entry.column];
+    }
+    Vector ratio(model.size());
     for (std::size_t i = 0; i < ratio.size(); ++i) {
-      ratio[i] = counts_[i] / scale / std::max(ratio[i], 1e-6);
+      ratio[i] = counts_[i] / scale / std::max(model[i], 1e-6);
       ratio[i] = weights_[i] == 1 ? ratio[i] : weights_[i] * std::max(ratio[i], 1.0);
+    }
+    const double elapsed = 1.0 * k / problem_.settings.preconditionedIterations;
+    const bool gains =
+        problem_.settings.acceleration == Acceleration::Preconditioned && elapsed < 1;
+    const double gain = gains ? std::pow(problem_.mostGain, std::min(2 - 2 * elapsed, 1.0)) : 1;
+    if (gains) {
+      const Vector mean = localMeanOf(ratio, model);
+      for (std::size_t i = 0; i < ratio.size(); ++i) {
+        ratio[i] = weights_[i] * mean[i] + gain * (ratio[i] - weights_[i] * mean[i]);
+      }
     }
     Vector x = adjoint(ratio);
     Vector a(x.size());
     Vector b = sensitivity_;
-    forEachIndex(unknowns_.extent, [&](Index3 at) { addEdges(at + unknowns_.origin, v, a, b); });
+    forEachIndex(unknowns_.extent, [&](Index3 at) {
+      addEdges(at + unknowns_.origin, v, std::pow(gain, 0.3 + 0.7 * elapsed), a, b);
+    });
     for (std::size_t i = 0; i < x.size(); ++i) {
-      const double e = v[i] * x[i];
+      const double e = v[i] * std::max(x[i], 0.0);
       x[i] = !seen(i)    ? 0
              : a[i] == 0 ? e / b[i]
                          : (std::sqrt(b[i] * b[i] + 4 * a[i] * e) - b[i]) / (2 * a[i]);
+      const double most = 1 + 20 / std::pow(k + 1, 1.5);
+      x[i] = gains ? std::clamp(x[i], v[i] / most, v[i] * most) : x[i];
     }
     return x;
   }
 
-  void addEdges(Index3 at, const Vector& v, Vector& a, Vector& b) const {
+  void addEdges(Index3 at, const Vector& v, double gain, Vector& a, Vector& b) const {
     const VoxelSize& size = problem_.voxelSize;
     const std::size_t from = indexOf(at);
     std::vector<std::pair<std::size_t, double>> edges;
@@ -140,7 +191,7 @@ class Oracle {
     for (const Regulariser& term : problem_.settings.regularisers) {
       for (const auto& [to, fineness] : edges) {
         const double w =
-            term.weight * fineness * fineness * std::pow(squaredLength, term.p / 2 - 1);
+            gain * term.weight * fineness * fineness * std::pow(squaredLength, term.p / 2 - 1);
         for (const std::size_t end : {from, to}) {
           a[end] += 2 * w;
           b[end] -= w * (v[from] + v[to]);
@@ -153,6 +204,7 @@ class Oracle {
   bool periodic_;
   Box unknowns_;
   std::vector<Entry> blur_;
+  std::vector<Index3> places_;
   Vector counts_;
   Vector weights_;
   Vector light_;

@@ -61,7 +61,7 @@ Volume solve(const Backend& backend, const Problem& problem, std::optional<FftGr
     });
   }
   solver.setData(problem.data);
-  solver.setMostGain(problem.mostGain);
+  solver.setGains({problem.mostGain, problem.settings.preconditionedIterations});
   Levels levels{{problem.background, problem.noiseFloor.value_or(problem.background)}};
   levels.ceiling = problem.ceiling;
   solver.restart(problem.settings, withLightOf(problem.data, levels, false), problem.voxelSize);

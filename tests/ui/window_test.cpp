@@ -115,14 +115,15 @@ class WindowTest : public QObject {
     user_->type("box-x", "12");
     QTest::keyClick(user_->find<QComboBox>("acceleration"), Qt::Key_Down);
     QTest::keyClick(user_->find<QComboBox>("boundary"), Qt::Key_Down);
-    const Recipe chosen{.psfs = {psf_},
-                        .psfAsIs = true,
-                        .iterations = 20,
-                        .backgrounds = {95},
-                        .noiseFloors = {7},
-                        .camera = {.skipSaturated = false, .skipHotPixels = false},
-                        .solver = {Acceleration::Biggs, Boundary::Periodic, {kFirstRegulariser}},
-                        .voxelSize = {0.1, 0.1, 0.3}};
+    const Recipe chosen{
+        .psfs = {psf_},
+        .psfAsIs = true,
+        .iterations = 20,
+        .backgrounds = {95},
+        .noiseFloors = {7},
+        .camera = {.skipSaturated = false, .skipHotPixels = false},
+        .solver = {Acceleration::Preconditioned, Boundary::Periodic, {kFirstRegulariser}},
+        .voxelSize = {0.1, 0.1, 0.3}};
     QVERIFY(recipe() == chosen);
     QVERIFY(user_->waitForPreview());
     user_->click("deconvolve");

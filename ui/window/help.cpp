@@ -84,7 +84,7 @@ void showStackInformation(const Session& session, QWidget& window) {
 void showAbout(QWidget& window) {
   QMessageBox::about(&window, QObject::tr("About Limpid"),
                      QObject::tr("<h2>Limpid %1</h2><p>Deconvolution of 3D fluorescence microscope "
-                                 "stacks.</p><p>Built with Qt, VTK, FFTW, cuFFT and libtiff.</p>")
+                                 "stacks.</p><p>Built with Qt, VTK, cuFFT and libtiff.</p>")
                          .arg(QCoreApplication::applicationVersion()));
 }
 

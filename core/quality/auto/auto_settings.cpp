@@ -6,11 +6,11 @@
 #include "core/base/errors.h"
 #include "core/base/text.h"
 #include "core/quality/auto/excerpts.h"
+#include "core/quality/auto/shortcut.h"
 #include "core/quality/auto/weight_search.h"
 #include "core/recipe/advice/advice.h"
 #include "core/recipe/advice/settings_text.h"
 #include "core/recipe/resolve.h"
-#include "core/solve/preconditioner.h"
 
 namespace limpid {
 namespace {
@@ -21,31 +21,6 @@ int iterationsFor(const Course& course, bool regularised, double mostOverfit) {
   const bool rests =
       regularised && !excessOf(course.last().score, course.best().score).isClear(mostOverfit);
   return (rests ? course.last() : course.earliestTie()).iteration;
-}
-
-/// Preconditioning is tried where the PSF allows a gain that pays for its passes, and is kept if
-/// it leads momentum by the time that it begins to fade.
-Acceleration quickestAcceleration(HeldOut& heldOut, SolverSettings settings,
-                                  const std::stop_token& stop) {
-  constexpr double kLeastUsefulGain = 3;
-  constexpr int kCompared = 45;
-  const SolveProblem& problem = heldOut.problem();
-  if (mostDetailGain(*problem.blur, problem.voxels->extent()) < kLeastUsefulGain) {
-    return Acceleration::Momentum;
-  }
-  if (settings.regularisers.empty()) {
-    settings.regularisers = likelyRegularisers(problem.levels);
-  }
-  const auto scoreWith = [&](Acceleration acceleration) {
-    settings.acceleration = acceleration;
-    heldOut.start(settings);
-    heldOut.iterateTo(kCompared, stop);
-    return heldOut.score();
-  };
-  const HeldOutScore plain = scoreWith(Acceleration::Momentum);
-  return excessOf(plain, scoreWith(Acceleration::Preconditioned)).isTie()
-             ? Acceleration::Momentum
-             : Acceleration::Preconditioned;
 }
 
 /// A great weight shortens the steps. So a trial that went on from a weaker one's estimate can
@@ -83,25 +58,40 @@ std::pair<ChannelChoice, Course> searchChannel(const Study& study, std::vector<E
   if (adjoint && !settings.lift) {
     settings.lift = kUsualLift;
   }
-  if (adjoint && !settings.acceleration) {
-    settings.acceleration = quickestAcceleration(heldOut, settings, observer.stop);
-  }
-  const auto chosen = [&](int iterations, const Course& course, int trials) {
-    return std::pair(ChannelChoice{iterations, course.regularisers, settings.lift,
-                                   fmt::format("{} on {}", counted(trials, "trial"), regions),
-                                   settings.acceleration.value_or(Acceleration::Momentum)},
-                     course);
-  };
+  // Preconditioning is a shortcut to where momentum leads, so that is followed first.
+  const std::optional<Acceleration> asked = settings.acceleration;
+  const bool mayShortcut = adjoint && (!asked || asked == Acceleration::Preconditioned);
+  settings.acceleration =
+      mayShortcut ? Acceleration::Momentum : asked.value_or(Acceleration::Momentum);
+
+  Course course;
+  int iterations = 0;
+  int trials = 1;
   if (!adjoint || !settings.regularisers.empty()) {
-    const Course course = followToRest(heldOut, settings, observer);
-    return chosen(iterationsFor(course, adjoint && isRegularised(settings), 0.005), course, 1);
+    course = followToRest(heldOut, settings, observer);
+    iterations = iterationsFor(course, adjoint && isRegularised(settings), 0.005);
+  } else {
+    FoundRegularisers found =
+        searchRegularisers(heldOut, settings.lift.value_or(0), stageOf(observer, 0, kSearchShare));
+    course = followFromFlat(heldOut, settings, found, stageOf(observer, kSearchShare, 1));
+    iterations = found.overrulesScore ? course.last().iteration : iterationsFor(course, true, 0.05);
+    trials += found.trials;
   }
-  FoundRegularisers found =
-      searchRegularisers(heldOut, settings, stageOf(observer, 0, kSearchShare));
-  const Course course =
-      followFromFlat(heldOut, settings, found, stageOf(observer, kSearchShare, 1));
-  return chosen(found.overrulesScore ? course.last().iteration : iterationsFor(course, true, 0.05),
-                course, found.trials + 1);
+  std::optional<Shortcut> shortcut;
+  if (mayShortcut && iterations == course.last().iteration) {
+    shortcut = preconditionedShortcut(heldOut, settings, course, observer.stop);
+  }
+  if (shortcut || (adjoint && asked == Acceleration::Preconditioned)) {
+    settings.acceleration = Acceleration::Preconditioned;
+    settings.regularisers = course.regularisers;
+    course = shortcut ? shortcut->course : followToRest(heldOut, settings, {observer.stop});
+    iterations =
+        shortcut ? shortcut->iterations : iterationsFor(course, isRegularised(settings), 0.05);
+  }
+  course.lastEstimates = {};
+  return {{iterations, course.regularisers, settings.lift,
+           fmt::format("{} on {}", counted(trials, "trial"), regions), *settings.acceleration},
+          course};
 }
 
 }  // namespace

@@ -81,8 +81,8 @@ struct Ladder {
 
 class WeightSearch {
  public:
-  WeightSearch(HeldOut& heldOut, const SolverSettings& settings, const Observer& observer)
-      : heldOut_(heldOut), settings_(settings), observer_(observer) {}
+  WeightSearch(HeldOut& heldOut, double lift, const Observer& observer)
+      : heldOut_(heldOut), lift_(lift), observer_(observer) {}
 
   int trials() const { return trials_; }
 
@@ -136,8 +136,7 @@ class WeightSearch {
 
  private:
   HeldOutScore attempt(Family family, int rung, const HeldOut::Estimates& from) {
-    SolverSettings settings = settings_;
-    settings.regularisers = termsOf(family, rung);
+    const SolverSettings settings{.regularisers = termsOf(family, rung), .lift = lift_};
     // How many trials there will be is not known, so progress only approaches the end.
     const Observer stage =
         stageOf(observer_, std::tanh(trials_ / 8.0), std::tanh((trials_ + 1) / 8.0));
@@ -152,7 +151,7 @@ class WeightSearch {
   }
 
   HeldOut& heldOut_;
-  const SolverSettings& settings_;
+  double lift_;
   const Observer& observer_;
   int trials_ = 0;
 };
@@ -165,11 +164,10 @@ int firstRung(const Levels& levels) {
 
 }  // namespace
 
-FoundRegularisers searchRegularisers(HeldOut& heldOut, const SolverSettings& settings,
-                                     const Observer& observer) {
+FoundRegularisers searchRegularisers(HeldOut& heldOut, double lift, const Observer& observer) {
   // L1-L2 is not convex and amplifies rounding, so it must earn its place.
   constexpr double kLeadOfL1L2 = 0.01;
-  WeightSearch search(heldOut, settings, observer);
+  WeightSearch search(heldOut, lift, observer);
   // Total variation is the cheapest, and finds the scale for the others.
   const Ladder variation =
       search.walk(Family::Variation, firstRung(heldOut.problem().levels), {}, 7);

@@ -13,8 +13,7 @@ struct FoundRegularisers {
 
 /// Of the regularisers whose settled estimates tie in predicting the held-out pixels, the
 /// smoothest. Its work is bounded by counts and not by time, so every machine takes the same path.
-FoundRegularisers searchRegularisers(HeldOut& heldOut, const SolverSettings& settings,
-                                     const Observer& observer);
+FoundRegularisers searchRegularisers(HeldOut& heldOut, double lift, const Observer& observer);
 
 /// Total variation of a weight that usually suits so much light.
 std::vector<Regulariser> likelyRegularisers(const Levels& levels);

@@ -19,6 +19,8 @@ namespace limpid {
 namespace {
 
 constexpr int kIterationsOfPsfTrial = 50;
+/// The score is mostly of haze, which is fitted well only once the gain has gone.
+constexpr int kPreconditionedInPsfTrial = 30;
 
 /// Only of the excerpt's own planes, and no larger than its grid.
 std::shared_ptr<const Blur> sketchFor(const FitSample& sample, const Recipe& recipe,
@@ -107,14 +109,13 @@ std::optional<HeldOutScore> PsfTrials::scoreOn(std::size_t sample,
   std::unique_ptr<HeldOut> solver = borrowSolver(sample);
   solver->useBlur(blur);
   SolverSettings settings{.regularisers = likelyRegularisers(solver->problem().levels),
-                          .lift = kUsualLift};
+                          .lift = kUsualLift,
+                          .preconditionedIterations = kPreconditionedInPsfTrial};
   settings.regularisers.front().weight *= std::pow(10, guess.smoothing);
   settings.acceleration =
       guess.isPreconditioned ? Acceleration::Preconditioned : Acceleration::Momentum;
   solver->start(settings);
-  solver->iterateTo(
-      guess.isPreconditioned && getenv("KF") ? atoi(getenv("KF")) : kIterationsOfPsfTrial,
-      observer_.stop);
+  solver->iterateTo(kIterationsOfPsfTrial, observer_.stop);
   HeldOutScore score = solver->score();
   const std::scoped_lock lock(mutex_);
   idle_[sample].push_back(std::move(solver));

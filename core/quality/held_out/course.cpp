@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <utility>
 
 #include "core/recipe/advice/settings_text.h"
 
 namespace limpid {
 namespace {
+
+/// Momentum overshoots until then, and seems to rest as it turns.
+constexpr int kFirstCompared = 30;
 
 /// Each is about 1.45 times the last.
 int checkpointAfter(int iteration) {
@@ -25,6 +27,9 @@ Course follow(int limit, HeldOut& heldOut, const SolverSettings& settings, const
     iteration = std::min(checkpointAfter(iteration), limit);
     heldOut.iterateTo(iteration, observer.stop);
     course.checkpoints.push_back({iteration, heldOut.score()});
+    if (iteration >= kFirstCompared) {
+      course.lastEstimates = {course.lastEstimates[1], heldOut.estimates()};
+    }
     observer.progress(static_cast<double>(iteration) / limit);
   }
   return course;
@@ -47,11 +52,8 @@ const Course::Checkpoint& Course::earliestTie() const {
 
 Course followToRest(HeldOut& heldOut, const SolverSettings& settings, const Observer& observer) {
   constexpr int kMostSharpenings = 5;
-  constexpr int kFirstCompared =
-      30;  // Momentum overshoots until then, and seems to rest as it turns.
   constexpr double kMostChange = 0.1;
   constexpr double kOverfit = 0.05;
-  HeldOut::Estimates earlier;
   const auto isEnough = [&](const Course& course) {
     if (course.last().iteration < kFirstCompared) {
       return false;
@@ -61,10 +63,10 @@ Course followToRest(HeldOut& heldOut, const SolverSettings& settings, const Obse
     if (now.error() > before.error() && excessOf(now, course.best().score).isClear(kOverfit)) {
       return true;
     }
-    const HeldOut::Estimates estimates = std::exchange(earlier, heldOut.estimates());
+    const auto& [earlier, latest] = course.lastEstimates;
     const Excess gain = excessOf(before, now);
-    return !estimates.empty() && std::abs(gain.share) <= gain.tolerance() &&
-           heldOut.changeBetween(estimates, earlier) < kMostChange;
+    return !earlier.empty() && std::abs(gain.share) <= gain.tolerance() &&
+           heldOut.changeBetween(earlier, latest) < kMostChange;
   };
   const bool sharpens = settings.backProjector != BackProjector::Adjoint;
   return follow(sharpens ? kMostSharpenings : kMostChosenIterations, heldOut, settings, observer,

@@ -16,13 +16,17 @@ struct Course {
 
   std::vector<Regulariser> regularisers;
   std::vector<Checkpoint> checkpoints;
+  /// At the last checkpoint but one, and at the last. Early ones have none.
+  std::array<HeldOut::Estimates, 2> lastEstimates;
 
   const Checkpoint& best() const;
   const Checkpoint& last() const { return checkpoints.back(); }
   /// The first that ties with the best, and so has the least noise.
   const Checkpoint& earliestTie() const;
 
-  bool operator==(const Course&) const = default;
+  bool operator==(const Course& other) const {
+    return regularisers == other.regularisers && checkpoints == other.checkpoints;
+  }
 };
 
 /// The most that Auto ever chooses.

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/base/parallel.h"
+#include "core/device/formulas/lanes.h"
 
 namespace limpid {
 namespace {
@@ -25,6 +26,18 @@ double unexplainedIn(const Excerpt& excerpt, const Volume& predicted) {
     }
   });
   return squares / std::max(solved, 1.0) / excerpt.mostNoiseVariance;
+}
+
+/// Of `term(index)`, for the voxels of `estimate` that lie within the excerpt's `extent`.
+Fraction<double> sumOver(Index3 extent, const Volume& estimate, const auto& term) {
+  Fraction<double> sum;
+  forEachIndex({1, extent.y, extent.z}, [&](Index3 row) {
+    const std::int64_t first = linearIndex(row, estimate.extent());
+    for (std::int64_t x = 0; x < extent.x; ++x) {
+      sum += term(first + x);
+    }
+  });
+  return sum;
 }
 
 }  // namespace
@@ -99,23 +112,31 @@ HeldOut::Estimates HeldOut::estimates() {
 
 double HeldOut::changeBetween(const Estimates& before, const Estimates& after) const {
   double most = 0;
-  for (std::size_t index = 0; index < parts_.size(); ++index) {
-    const Index3 extent = parts_[index].excerpt.extent;
-    double change = 0;
-    double size = 1e-30;
-    forEachIndex({1, extent.y, extent.z}, [&](Index3 row) {
-      const std::int64_t first = linearIndex(row, after[index]->extent());
-      const auto earlier = before[index]->voxels().subspan(first, extent.x);
-      const auto later = after[index]->voxels().subspan(first, extent.x);
-      for (std::int64_t x = 0; x < extent.x; ++x) {
-        const double value = later[x];
-        change += (value - earlier[x]) * (value - earlier[x]);
-        size += value * value;
-      }
-    });
-    most = std::max(most, std::sqrt(change / size));
+  for (std::size_t i = 0; i < parts_.size(); ++i) {
+    const Fraction<double> squares =
+        sumOver(parts_[i].excerpt.extent, *after[i], [&](std::int64_t voxel) {
+          const double value = after[i]->voxels()[voxel];
+          const double change = value - before[i]->voxels()[voxel];
+          return Fraction<double>{change * change, value * value};
+        });
+    most = std::max(most, std::sqrt(squares.numerator / (squares.denominator + 1e-30)));
   }
   return most;
+}
+
+double HeldOut::progressOf(const Estimates& other, const Estimates& before,
+                           const Estimates& after) const {
+  double least = HUGE_VAL;
+  for (std::size_t i = 0; i < parts_.size(); ++i) {
+    const Fraction<double> along =
+        sumOver(parts_[i].excerpt.extent, *after[i], [&](std::int64_t voxel) {
+          const double start = before[i]->voxels()[voxel];
+          const double way = after[i]->voxels()[voxel] - start;
+          return Fraction<double>{(other[i]->voxels()[voxel] - start) * way, way * way};
+        });
+    least = std::min(least, along.numerator / (along.denominator + 1e-30));
+  }
+  return least;
 }
 
 }  // namespace limpid

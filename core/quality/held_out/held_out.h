@@ -29,6 +29,9 @@ class HeldOut {
   Estimates estimates();
   /// The largest relative difference within the regions.
   double changeBetween(const Estimates& before, const Estimates& after) const;
+  /// How far `other` lies along the way from `before`, at 0, to `after`, at 1. The least of any
+  /// excerpt.
+  double progressOf(const Estimates& other, const Estimates& before, const Estimates& after) const;
 
  private:
   struct Part {
