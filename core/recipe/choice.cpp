@@ -114,7 +114,6 @@ Recipe withChoice(Recipe recipe, const AutoChoice& choice, const StackInfo& solv
             : Values(iterationsOf(own), own.solver.regularisers, own.solver.lift,
                      own.solver.acceleration.value_or(Acceleration::Momentum));
   }
-  recipe.solver.acceleration = recipe.solver.acceleration.value_or(Acceleration::Momentum);
   if (!anyOpen) {
     return recipe;
   }

@@ -3,11 +3,21 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <tuple>
 
 #include "core/base/errors.h"
 #include "core/device/formulas/regularisers/all.h"
 
 namespace limpid {
+
+bool SolverSettings::operator==(const SolverSettings& other) const {
+  const auto parts = [](const SolverSettings& each) {
+    const auto& [acceleration, boundary, regularisers, backProjector, lift, preconditioned] = each;
+    return std::tuple(acceleration.value_or(Acceleration::Momentum), boundary, regularisers,
+                      backProjector, lift, preconditioned);
+  };
+  return parts(*this) == parts(other);
+}
 
 std::span<const RegulariserKind> regulariserKinds() {
   static constexpr std::array kKinds = std::apply(

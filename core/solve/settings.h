@@ -54,7 +54,8 @@ struct SolverSettings {
   std::optional<double> lift;
   int preconditionedIterations = kPreconditionedIterations;  ///< Only short trials change it.
 
-  bool operator==(const SolverSettings&) const = default;
+  /// Whether both solve alike.
+  bool operator==(const SolverSettings& other) const;
 };
 
 /// What is done between the steps before and the steps after.

@@ -36,7 +36,9 @@ def describe(case: Path) -> str:
 
     score, light = score_and_light(*REFERENCE)
     rows = {f"{name} {count}": score_and_light(name, count) for name, count in RUNS}
-    figures = {run: f"{own - score:+.2f} dB, {sum_ / light:.3f}" for run, (own, sum_) in rows.items()}
+    figures = {
+        run: f"{own - score:+.2f} dB, {sum_ / light:.3f}" for run, (own, sum_) in rows.items()
+    }
     return f"{case}: {score:.2f} dB. Beside that, with the share of light: {json.dumps(figures)}"
 
 

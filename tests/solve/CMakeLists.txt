@@ -1,5 +1,5 @@
 limpid_add_test(solver EACH_DEVICE LIBRARIES limpid_test_solving)
 limpid_add_test(regulariser EACH_DEVICE LIBRARIES limpid_test_solving limpid_psf)
 limpid_add_test(depth EACH_DEVICE LIBRARIES limpid_test_deep limpid_engine)
-limpid_add_test(preconditioning EACH_DEVICE LIBRARIES limpid_test_solving limpid_engine)
+limpid_add_test(preconditioning EACH_DEVICE LIBRARIES limpid_test_quality)
 limpid_add_test(transform LIBRARIES limpid_test_solving)

@@ -2,7 +2,9 @@
 #include <random>
 
 #include "core/engine/region_run.h"
+#include "core/quality/auto/auto_settings.h"
 #include "core/solve/preconditioner.h"
+#include "tests/quality/studies.h"
 #include "tests/support/solving.h"
 #include "tests/support/test_device.h"
 #include "tests/support/volumes.h"
@@ -121,6 +123,24 @@ class PreconditioningTest : public QObject {
       problem.iterations = iterations;
       QCOMPARE_LT(sum(solve(*backend_, problem)), 3 * sum(plain));
     }
+  }
+
+  void autoTakesTheShortcutUnlessToldOtherwise() {
+    const Volume truth = rods({40, 40, 22}, 6);
+    Study study = studyOf(backend_, recorded(truth, psf_, 6), kBackground);
+    study.psfs = {std::make_shared<PreparedPsf>(normalisePsf(psf_))};
+    study.recipe.solver.regularisers = {{1, 1e-5}};
+    const auto chosen = [&] {
+      return withChoice(study.recipe, chooseSettings(study).choice, study.source->info());
+    };
+    const Recipe quick = chosen();
+    study.recipe.solver.acceleration = Acceleration::Momentum;
+    const Recipe plain = chosen();
+    QVERIFY(quick.solver.acceleration == Acceleration::Preconditioned);
+    QVERIFY(plain.solver.acceleration == Acceleration::Momentum);
+    QCOMPARE_LE(2 * iterationsOf(quick), iterationsOf(plain));
+    QCOMPARE_LT(relativeError(*resultOf(study, quick)->volume({}), truth),
+                1.1 * relativeError(*resultOf(study, plain)->volume({}), truth));
   }
 
   void aRegionFollowsTheWhole() {

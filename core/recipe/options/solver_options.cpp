@@ -42,6 +42,21 @@ Spelling<VoxelSize> asVoxelSize() {
           }};
 }
 
+/// Where Auto will not run, a recipe names the acceleration that is then used.
+RecipeOption accelerationOption() {
+  using parameters::kAcceleration;
+  RecipeOption option = entry(
+      orNone(asChoice(kAcceleration)), [](auto& r) -> auto& { return r.solver.acceleration; },
+      Shown::InRecipes);
+  option.toJson = [asGiven = option.toJson](const Recipe& recipe) {
+    const bool isOpen = recipe.method == MethodKind::Deconvolve && !recipe.iterations;
+    return isOpen || recipe.solver.acceleration
+               ? asGiven(recipe)
+               : Json(kAcceleration.nameOf(Acceleration::Momentum));
+  };
+  return option;
+}
+
 }  // namespace
 
 RecipeOptions solverOptions() {
@@ -53,9 +68,7 @@ RecipeOptions solverOptions() {
               Shown::Always),
           regulariserOption(),
           entry(orNone(asNumber(kLift, "SHARE")), [](auto& r) -> auto& { return r.solver.lift; }),
-          entry(
-              orNone(asChoice(kAcceleration)),
-              [](auto& r) -> auto& { return r.solver.acceleration; }, Shown::InRecipes),
+          accelerationOption(),
           entry(
               asChoice(kBoundary), [](auto& r) -> auto& { return r.solver.boundary; },
               Shown::InRecipes),
