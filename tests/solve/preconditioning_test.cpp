@@ -129,7 +129,7 @@ class PreconditioningTest : public QObject {
     const Volume truth = rods({40, 40, 22}, 6);
     Study study = studyOf(backend_, recorded(truth, psf_, 6), kBackground);
     study.psfs = {std::make_shared<PreparedPsf>(normalisePsf(psf_))};
-    study.recipe.solver.regularisers = {{1, 1e-5}};
+    study.recipe.solver.regularisers = {{1, 2e-4}};
     const auto chosen = [&] {
       return withChoice(study.recipe, chooseSettings(study).choice, study.source->info());
     };
