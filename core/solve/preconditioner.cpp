@@ -90,7 +90,8 @@ double GainSchedule::ofDetail(int iteration) const {
 }
 
 double GainSchedule::ofPenalty(int iteration) const {
-  return std::pow(ofDetail(iteration), 0.3 + 0.7 * iteration / length);
+  constexpr double kCatchingUp = 0.45;  // Any later, and noise leaves pinholes in dim areas.
+  return std::pow(ofDetail(iteration), std::min(iteration / (kCatchingUp * length), 1.0));
 }
 
 double GainSchedule::mostFactor(int iteration) const {

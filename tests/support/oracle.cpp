@@ -161,7 +161,7 @@ class Oracle {
     Vector a(x.size());
     Vector b = sensitivity_;
     forEachIndex(unknowns_.extent, [&](Index3 at) {
-      addEdges(at + unknowns_.origin, v, std::pow(gain, 0.3 + 0.7 * elapsed), a, b);
+      addEdges(at + unknowns_.origin, v, std::pow(gain, std::min(elapsed / 0.45, 1.0)), a, b);
     });
     for (std::size_t i = 0; i < x.size(); ++i) {
       const double e = v[i] * std::max(x[i], 0.0);

@@ -77,6 +77,16 @@ class QualityWindowTest : public QObject {
     QVERIFY(recipe() == chosen);
   }
 
+  void anotherAccelerationHasAutoChooseAgain() {
+    QVERIFY(waitForQuality());
+    const int withMomentum = iterationsOf(recipe());
+    QTest::keyClick(user_->find<QComboBox>("acceleration"), Qt::Key_End);
+    QVERIFY(waitUntil([&] { return session().automatic.searching(); }));
+    QVERIFY(waitForQuality());
+    QVERIFY(recipe().solver.acceleration == Acceleration::None);
+    QCOMPARE_GT(iterationsOf(recipe()), withMomentum);
+  }
+
   void aSliderOrCancelStopsTheSearch() {
     user_->type("background", "95");
     QVERIFY(waitUntil([&] { return session().automatic.searching(); }));

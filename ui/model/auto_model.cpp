@@ -17,8 +17,9 @@ bool covers(const Study& earlier, const Study& later) {
   const StackInfo& solved = later.pipeline->solverInfo();
   return haveSameStack(earlier, later) &&
          std::ranges::all_of(channelsLeftToAuto(later.recipe, solved), [&](std::int64_t channel) {
-           return forChannel(earlier.recipe, solved, channel) ==
-                  forChannel(later.recipe, solved, channel);
+           const Recipe before = forChannel(earlier.recipe, solved, channel);
+           const Recipe after = forChannel(later.recipe, solved, channel);
+           return before == after && before.solver.acceleration == after.solver.acceleration;
          });
 }
 

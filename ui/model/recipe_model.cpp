@@ -36,7 +36,7 @@ std::vector<std::int64_t> RecipeModel::takenOverBy(const Recipe& next) const {
     if ((after.iterations != before.iterations && !staysOpen) ||
         after.solver.regularisers != before.solver.regularisers ||
         after.solver.lift != before.solver.lift ||
-        after.solver.acceleration != before.solver.acceleration) {
+        (after.solver.acceleration != before.solver.acceleration && !next.channels.empty())) {
       taken.push_back(channel);
     }
   }
@@ -56,6 +56,10 @@ void RecipeModel::edit(const std::function<void(Recipe&)>& change, const void* g
   } else if (!leftToAuto().empty()) {
     const Recipe shown = recipe;
     copyValuesOfAuto(asked(), recipe);
+    // Auto chooses again for another acceleration.
+    if (shown.solver.acceleration != value().solver.acceleration) {
+      recipe.solver.acceleration = shown.solver.acceleration;
+    }
     for (const std::int64_t channel : taken) {
       Recipe own = forChannel(shown, solved_, channel);
       own.iterations = iterationsOf(own);
@@ -67,7 +71,8 @@ void RecipeModel::edit(const std::function<void(Recipe&)>& change, const void* g
 
 void RecipeModel::push(Recipe recipe, const void* gesture) {
   recipe.region.reset();
-  if (recipe != asked()) {
+  // Momentum solves as an open acceleration does, but leaves Auto no choice.
+  if (recipe != asked() || recipe.solver.acceleration != asked().solver.acceleration) {
     if (gesture == nullptr || gesture != gesture_) {
       ++current_;
     }

@@ -77,16 +77,19 @@ std::pair<ChannelChoice, Course> searchChannel(const Study& study, std::vector<E
     iterations = found.overrulesScore ? course.last().iteration : iterationsFor(course, true, 0.05);
     trials += found.trials;
   }
-  std::optional<Shortcut> shortcut;
-  if (mayShortcut && iterations == course.last().iteration) {
-    shortcut = preconditionedShortcut(heldOut, settings, course, observer.stop);
-  }
-  if (shortcut || (adjoint && asked == Acceleration::Preconditioned)) {
+  if (const std::optional<Course> shortcut =
+          mayShortcut && iterations == course.last().iteration
+              ? preconditionedShortcut(heldOut, settings, course, observer.stop)
+              : std::nullopt) {
+    course = *shortcut;
+    iterations = course.last().iteration;
     settings.acceleration = Acceleration::Preconditioned;
+  } else if (adjoint && asked == Acceleration::Preconditioned) {
+    // The score would stop them far too soon, since it hardly sees the detail that they add.
+    iterations = std::max(std::min(iterations, kPreconditionedIterations), iterations / 2);
+    settings.acceleration = asked;
     settings.regularisers = course.regularisers;
-    course = shortcut ? shortcut->course : followToRest(heldOut, settings, {observer.stop});
-    iterations =
-        shortcut ? shortcut->iterations : iterationsFor(course, isRegularised(settings), 0.05);
+    course = followTo(iterations, heldOut, settings, {observer.stop});
   }
   course.lastEstimates = {};
   return {{iterations, course.regularisers, settings.lift,

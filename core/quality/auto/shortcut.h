@@ -4,14 +4,9 @@
 
 namespace limpid {
 
-struct Shortcut {
-  Course course;
-  int iterations = 0;
-};
-
-/// Preconditioned iterations, if they come as far as those with momentum did on `plain`, in at most
-/// half as many. `settings` are that course's.
-std::optional<Shortcut> preconditionedShortcut(HeldOut& heldOut, SolverSettings settings,
-                                               const Course& plain, const std::stop_token& stop);
+/// The course of half as many preconditioned iterations, if they come as far as those with momentum
+/// did on `plain`. `settings` are that course's.
+std::optional<Course> preconditionedShortcut(HeldOut& heldOut, SolverSettings settings,
+                                             const Course& plain, const std::stop_token& stop);
 
 }  // namespace limpid

@@ -150,6 +150,14 @@ std::vector<Note> describeSolver(const ChannelSettings& settings, bool ofRegion,
       notes.push_back(
           {Topic::Solver, "It is made for 1 to 3 iterations; more make artefacts.", true});
     }
+  } else if (settings.solver.acceleration == Acceleration::Preconditioned &&
+             settings.iterations < kPreconditionedIterations) {
+    notes.push_back(
+        {Topic::Solver,
+         fmt::format("Preconditioning sharpens detail first. To measure intensities, use "
+                     "{} iterations or more.",
+                     kPreconditionedIterations),
+         true});
   } else if (ofRegion && settings.solver.acceleration == Acceleration::Biggs) {
     notes.push_back({Topic::Solver,
                      "Biggs-Andrews takes its step from the whole volume, so a region only "
