@@ -138,7 +138,9 @@ class JobTest : public QObject {
   }
 
   void tooLittleMemoryForTheFastestPlanLeadsToASmallerOne() {
-    const auto data = std::make_shared<Volume>(spottedStack({650, 650, 30}));
+    // Just over one of the device's quick lengths.
+    const Index3 extent = backend_->id() == "cpu" ? Index3{265, 265, 66} : Index3{650, 650, 30};
+    const auto data = std::make_shared<Volume>(spottedStack(extent));
     const auto psf = std::make_shared<Blur>(lopsidedPsf({5, 4, 3}));
     const Index3 taps = psf->kernel.extent();
     const SolveProblem problem{data, plainLevels(*data, 10), psf};

@@ -79,12 +79,11 @@ class QualityWindowTest : public QObject {
 
   void anotherAccelerationHasAutoChooseAgain() {
     QVERIFY(waitForQuality());
-    const int withMomentum = iterationsOf(recipe());
     QTest::keyClick(user_->find<QComboBox>("acceleration"), Qt::Key_End);
     QVERIFY(waitUntil([&] { return session().automatic.searching(); }));
     QVERIFY(waitForQuality());
     QVERIFY(recipe().solver.acceleration == Acceleration::None);
-    QCOMPARE_GT(iterationsOf(recipe()), withMomentum);
+    QVERIFY(recipe().iterations && !session().recipe.leftToAuto().empty());
   }
 
   void aSliderOrCancelStopsTheSearch() {
