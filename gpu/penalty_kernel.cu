@@ -4,6 +4,8 @@
 
 #include "gpu/penalty_kernel.h"
 
+#include <algorithm>
+
 #include "gpu/runtime.h"
 
 namespace limpid::gpu {
@@ -142,7 +144,8 @@ __global__ void __launch_bounds__(kWarp* kRows, 1)
     rows[2] = oldest;
     *oldest = own.arrived(job.probe);
     if (beyond != 0) {
-      oldest[beyond * kWarp] = outer.arrived(job.probe);
+      const int toOuter = beyond * kWarp;
+      oldest[toOuter] = outer.arrived(job.probe);
     }
     if (!isLast) {
       request();
@@ -201,8 +204,8 @@ void launch(const PenaltySlopes& job, cudaStream_t stream) {
   const auto divideUp = [](int count, int each) { return (count + each - 1) / each; };
   const int inPlane =
       divideUp(job.grid.x / Width, kInnerThreads<Width>) * divideUp(job.rows.y, kInnerRows);
-  const int layers = max(divideUp(job.rows.z, kMostPlanes), kEnoughBlocks / inPlane);
-  const int planes = max(divideUp(job.rows.z, layers), kFewestPlanes);
+  const int layers = std::max(divideUp(job.rows.z, kMostPlanes), kEnoughBlocks / inPlane);
+  const int planes = std::max(divideUp(job.rows.z, layers), kFewestPlanes);
   check(cudaFuncSetAttribute(penaltyKernel<Width, Only>,
                              cudaFuncAttributeMaxDynamicSharedMemorySize, sizeof(Shared<Width>)),
         "regularising");
