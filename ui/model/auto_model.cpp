@@ -73,9 +73,13 @@ const Course* AutoModel::chosenCourse(std::int64_t channel) const {
   const StackInfo& solved = searched_->pipeline->solverInfo();
   Recipe shown = forChannel(recipe_.value(), solved, channel);
   const Recipe searched = forChannel(searched_->recipe, solved, channel);
-  copyValuesOfAuto(searched, shown);
   const auto found = result_.courses.find(channel);
-  return shown == searched && found != result_.courses.end() ? &found->second : nullptr;
+  if (found == result_.courses.end() ||
+      shown.solver.acceleration != result_.choice.channels.at(channel).acceleration) {
+    return nullptr;
+  }
+  copyValuesOfAuto(searched, shown);
+  return shown == searched ? &found->second : nullptr;
 }
 
 void AutoModel::score(const std::optional<Study>& study, std::int64_t channel, bool paused) {

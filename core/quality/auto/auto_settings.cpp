@@ -85,8 +85,7 @@ std::pair<ChannelChoice, Course> searchChannel(const Study& study, std::vector<E
     iterations = course.last().iteration;
     settings.acceleration = Acceleration::Preconditioned;
   } else if (adjoint && asked == Acceleration::Preconditioned) {
-    // The score would stop them far too soon, since it hardly sees the detail that they add.
-    iterations = std::max(std::min(iterations, kPreconditionedIterations), iterations / 2);
+    // They keep momentum's number: their own score hardly sees the detail, and would stop too soon.
     settings.acceleration = asked;
     settings.regularisers = course.regularisers;
     course = followTo(iterations, heldOut, settings, {observer.stop});
