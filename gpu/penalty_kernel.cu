@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "core/image/blocks.h"
 #include "gpu/runtime.h"
 
 namespace limpid::gpu {
@@ -199,13 +200,12 @@ __global__ void __launch_bounds__(kWarp* kRows, 1)
 
 template <int Width, class Only>
 void launch(const PenaltySlopes& job, cudaStream_t stream) {
-  constexpr int kEnoughBlocks = 256;
-  constexpr int kFewestPlanes = 8;
-  const auto divideUp = [](int count, int each) { return (count + each - 1) / each; };
-  const int inPlane =
+  constexpr std::int64_t kEnoughBlocks = 256;
+  constexpr std::int64_t kFewestPlanes = 8;
+  const std::int64_t inPlane =
       divideUp(job.grid.x / Width, kInnerThreads<Width>) * divideUp(job.rows.y, kInnerRows);
-  const int layers = std::max(divideUp(job.rows.z, kMostPlanes), kEnoughBlocks / inPlane);
-  const int planes = std::max(divideUp(job.rows.z, layers), kFewestPlanes);
+  const std::int64_t layers = std::max(divideUp(job.rows.z, kMostPlanes), kEnoughBlocks / inPlane);
+  const auto planes = static_cast<int>(std::max(divideUp(job.rows.z, layers), kFewestPlanes));
   check(cudaFuncSetAttribute(penaltyKernel<Width, Only>,
                              cudaFuncAttributeMaxDynamicSharedMemorySize, sizeof(Shared<Width>)),
         "regularising");

@@ -1,6 +1,7 @@
 #include "core/camera/level_meter.h"
 
 #include "core/base/mapped.h"
+#include "core/camera/presumed_levels.h"
 
 namespace limpid {
 namespace {
@@ -33,6 +34,29 @@ Levels LevelMeter::measure(Frame frame, const Volume* voxels, bool widefield,
   levels.defects =
       levels.marked ? recording_.marked->of(frame, stop) : finder_.of(frame, stop, &parts);
   return completed(std::move(levels), parts, channels_.at(frame.channel).switches, widefield);
+}
+
+std::optional<Levels> LevelMeter::presume(Frame frame, bool widefield,
+                                          const std::stop_token& stop) {
+  // Steps before the solve need the defects marked before they run.
+  if (recording_.marked) {
+    return std::nullopt;
+  }
+  if (!sampler_) {
+    sampler_ = std::make_unique<LevelMeter>(recording_, channels_,
+                                            Survey{survey_.most, Coverage::SampleAndHotPixels});
+  }
+  const Levels sampled = sampler_->measure(frame, nullptr, widefield, stop);
+  const Defects& defects = sampled.defects;
+  if (!sampled.hasSignal || sampled.negativeVoxels > 0 || defects.fill || defects.saturation ||
+      defects.nonFiniteVoxels > 0) {
+    return std::nullopt;
+  }
+  // Flicker is told from all the light of each plane.
+  const bool mayFlicker = widefield && channels_.at(frame.channel).switches.deflicker;
+  return asPresumed(mayFlicker
+                        ? withLightOf({*recording_.source, frame, survey_, stop}, sampled, true)
+                        : sampled);
 }
 
 std::vector<NoiseBlock> LevelMeter::blocksOf(Frame frame, const FrameParts& parts) {

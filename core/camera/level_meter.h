@@ -25,6 +25,9 @@ class LevelMeter {
   /// `voxels`, if given, are the whole frame's. Only a `widefield` one may have flickered.
   Levels measure(Frame frame, const Volume* voxels, bool widefield, const std::stop_token& stop);
 
+  /// From a sample, as presumed_levels.h explains. Empty if the frame has to be surveyed.
+  std::optional<Levels> presume(Frame frame, bool widefield, const std::stop_token& stop);
+
  private:
   std::vector<NoiseBlock> blocksOf(Frame frame, const FrameParts& parts);
   const ChannelDetector& detectorOf(Frame frame, const FrameParts& parts);
@@ -34,6 +37,7 @@ class LevelMeter {
   Survey survey_;
   DefectFinder finder_;
   std::map<std::int64_t, ChannelDetector> detectors_;
+  std::unique_ptr<LevelMeter> sampler_;
 };
 
 /// For solving `part`, as if it were the frame, with levels that come from a sample of that.

@@ -5,24 +5,9 @@
 // is examined as it is read, and only one that shows some has the whole frame surveyed. The others
 // hold nothing that the survey could change.
 
-#include "core/camera/level_meter.h"
+#include "core/camera/levels.h"
 
 namespace limpid {
-
-class PresumingMeter {
- public:
-  /// `most` is the largest part that may be held.
-  PresumingMeter(Recording recording, std::vector<CameraSettings> channels, Index3 most);
-
-  /// Empty if the frame has to be surveyed.
-  std::optional<Levels> presume(Frame frame, bool widefield, const std::stop_token& stop);
-
- private:
-  Recording recording_;
-  std::vector<CameraSettings> channels_;
-  Index3 most_;
-  LevelMeter sampler_;
-};
 
 /// Whether it may hold fill, saturation or voxels that are not finite.
 bool needsSurvey(const Volume& tile, const std::stop_token& stop);

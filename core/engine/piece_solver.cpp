@@ -5,6 +5,7 @@
 #include "core/base/mapped.h"
 #include "core/base/parallel.h"
 #include "core/camera/flicker.h"
+#include "core/camera/presumed_levels.h"
 #include "core/engine/region_run.h"
 #include "core/solve/denoising_sample.h"
 
@@ -54,9 +55,7 @@ PieceSolver::PieceSolver(const PreparedJob& job, const Tiling& tiling, const Pie
       listener_(std::move(listener)),
       stop_(std::move(stop)),
       meter_(job.pipeline->recording(), mapped(job.channels, &ChannelSettings::camera),
-             {tiling.streamed ? tiling.window : job.solverSource().info().extent}),
-      presumer_(job.pipeline->recording(), mapped(job.channels, &ChannelSettings::camera),
-                tiling.window) {}
+             {tiling.streamed ? tiling.window : job.solverSource().info().extent}) {}
 
 void PieceSolver::prepare(Frame frame) {
   if (!job_.channels[frame.channel].isLeftAlone() && tiling_.streamed) {
@@ -93,7 +92,7 @@ FrameFacts PieceSolver::factsOf(Frame frame, const Volume* whole, bool mayPresum
     inSteps(job_.recipe.before, [&] {
       const bool widefield = blur && isWidefield(blur->kernel);
       const std::optional<Levels> presumed = mayPresume && settings.deconvolves()
-                                                 ? presumer_.presume(frame, widefield, stop_)
+                                                 ? meter_.presume(frame, widefield, stop_)
                                                  : std::nullopt;
       facts->arePresumed = presumed.has_value();
       facts->levels = presumed ? *presumed : meter_.measure(frame, whole, widefield, stop_);

@@ -4,7 +4,7 @@
 #include <map>
 #include <mutex>
 
-#include "core/camera/presumed_levels.h"
+#include "core/camera/level_meter.h"
 #include "core/engine/device_queue.h"
 #include "core/engine/piece.h"
 #include "core/engine/prepared_job.h"
@@ -75,7 +75,6 @@ class PieceSolver {
 
   std::mutex measuring_;
   LevelMeter meter_;
-  PresumingMeter presumer_;
   std::map<Frame, FrameFacts> facts_;
 };
 

@@ -56,9 +56,10 @@ std::vector<std::string> solverSentences(const Report& report) {
     if (own.deconvolves()) {
       return algorithmSentence(subject, own) + ' ' + penaltySentence(own.solver);
     }
-    return own.isLeftAlone() ? subject + " not deconvolved."
-                             : fmt::format("{} denoised with {}, and not deconvolved.", subject,
-                                           describeSettings(own.iterations, own.solver));
+    return own.isLeftAlone()
+               ? subject + " not deconvolved."
+               : fmt::format("{} denoised with {}, and not deconvolved.", subject,
+                             describeSettings(own.method, own.iterations, own.solver));
   };
   const std::vector<ChannelSettings> channels = resolve(report.recipe, report.stack);
   const auto each =

@@ -140,7 +140,8 @@ std::vector<Note> describeChoice(const AutoChoice& choice, const StackInfo& solv
         {Note::Topic::Quality,
          fmt::format("{}Auto chose {}{}, from {}.",
                      solved.channels > 1 ? nameOfChannel(solved, channel) + ". " : "",
-                     describeSettings(own.iterations, {own.acceleration, {}, own.regularisers}),
+                     describeSettings(MethodKind::Deconvolve, own.iterations,
+                                      {own.acceleration, {}, own.regularisers}),
                      choice.sharedBy.empty() ? "" : " for the whole batch", own.basis)});
   }
   return notes;

@@ -3,6 +3,7 @@
 #include <QTest>
 #include <random>
 
+#include "core/recipe/advice/settings_text.h"
 #include "core/recipe/channels.h"
 #include "core/recipe/command_line.h"
 #include "core/recipe/options/table.h"
@@ -38,6 +39,12 @@ class ChannelTextTest : public QObject {
     QVERIFY((channels[1] ==
              ChannelSettings{.iterations = 60, .solver = {.regularisers = {{1, 0.003}}}}));
     QVERIFY(channels[2].isLeftAlone());
+  }
+
+  void onlyDeconvolutionIsCalledPreconditioned() {
+    const SolverSettings solver{Acceleration::Preconditioned};
+    QCOMPARE(describeSettings(MethodKind::Deconvolve, 9, solver), "9 preconditioned iterations");
+    QCOMPARE(describeSettings(MethodKind::Denoise, 9, solver), "9 iterations");
   }
 
   void anyMixSurvivesARecipeAndItsFlags() {

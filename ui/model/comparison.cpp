@@ -37,7 +37,7 @@ void Comparison::compareWith(std::optional<std::size_t> candidate) {
 
 QString summarise(const Recipe& recipe) {
   const auto describe = [](const Recipe& one) {
-    return toQt(describeSettings(iterationsOf(one), one.solver));
+    return toQt(describeSettings(one.method, iterationsOf(one), one.solver));
   };
   QString text = describe(recipe);
   for (const auto& [channel, values] : recipe.channels) {

@@ -10,6 +10,7 @@
 #include "core/device/cpu/host_convolver.h"
 #include "core/device/cpu/row_steps.h"
 #include "core/device/cpu/scratch.h"
+#include "core/image/blocks.h"
 
 namespace limpid {
 namespace {
@@ -138,10 +139,10 @@ class CpuConvolver : public HostConvolver {
   void forEachColumn(const Otfs& otfs, const auto& use) {
     constexpr std::int64_t kColumnsInRun = 256;
     constexpr std::int64_t kFloatsInBurst = 64;
-    const std::int64_t runs = roundUp(grid_.y, kColumnsInRun) / kColumnsInRun;
+    const std::int64_t runs = divideUp(grid_.y, kColumnsInRun);
     const std::int64_t gains = otfs.count * layout_.depthLine;
     const std::int64_t group = kFloatsInBurst / layout_.sample;
-    const std::int64_t planes = roundUp(grid_.z, group) / group;
+    const std::int64_t planes = divideUp(grid_.z, group);
     parallelFor(layout_.bundles * runs, [&](std::int64_t item) {
       const std::int64_t bundle = item / runs;
       const std::int64_t first = grid_.y * (item % runs) / runs;

@@ -10,7 +10,8 @@ namespace limpid::formulas {
 /// Of the data's scale: keeps the ratio finite.
 inline constexpr float kLeastModel = 1e-6F;
 
-/// Hv -> m y / (Hv + c). Sums the squared misfit, which shows any overflow.
+/// Hv -> m y / (Hv + c). Sums the squared misfit, unmeasured voxels too: the sum is only
+/// read for whether it has overflowed.
 struct Ratio {
   Data data;
   float inverseScale = 1;

@@ -31,7 +31,7 @@ Course followFromFlat(HeldOut& heldOut, SolverSettings settings, FoundRegularise
   constexpr double kClearShortfall = 0.05;
   settings.regularisers = found.regularisers;
   if (found.overrulesScore) {
-    return followTo(kMostChosenIterations, heldOut, settings, observer);
+    return followToEnd(heldOut, settings, observer);
   }
   Course course = followToRest(heldOut, settings, observer);
   for (int step = 0; step < kMostWeakenings &&
@@ -46,6 +46,23 @@ Course followFromFlat(HeldOut& heldOut, SolverSettings settings, FoundRegularise
     course = std::move(weaker);
   }
   return course;
+}
+
+/// In place of `iterations` of `plain`: a shortcut, or as many if preconditioning was `asked` for.
+std::optional<Course> preconditionedCourse(HeldOut& heldOut, SolverSettings settings,
+                                           const Course& plain, int iterations,
+                                           std::optional<Acceleration> asked,
+                                           const std::stop_token& stop) {
+  std::optional<Course> shortcut = iterations == plain.last().iteration
+                                       ? preconditionedShortcut(heldOut, settings, plain, stop)
+                                       : std::nullopt;
+  if (shortcut || !asked) {
+    return shortcut;
+  }
+  // They keep momentum's number: their own score hardly sees the detail, and would stop too soon.
+  settings.acceleration = asked;
+  settings.regularisers = plain.regularisers;
+  return followTo(iterations, heldOut, settings, {stop});
 }
 
 std::pair<ChannelChoice, Course> searchChannel(const Study& study, std::vector<Excerpt> excerpts,
@@ -77,18 +94,13 @@ std::pair<ChannelChoice, Course> searchChannel(const Study& study, std::vector<E
     iterations = found.overrulesScore ? course.last().iteration : iterationsFor(course, true, 0.05);
     trials += found.trials;
   }
-  if (const std::optional<Course> shortcut =
-          mayShortcut && iterations == course.last().iteration
-              ? preconditionedShortcut(heldOut, settings, course, observer.stop)
+  if (const std::optional<Course> preconditioned =
+          mayShortcut
+              ? preconditionedCourse(heldOut, settings, course, iterations, asked, observer.stop)
               : std::nullopt) {
-    course = *shortcut;
+    course = *preconditioned;
     iterations = course.last().iteration;
     settings.acceleration = Acceleration::Preconditioned;
-  } else if (adjoint && asked == Acceleration::Preconditioned) {
-    // They keep momentum's number: their own score hardly sees the detail, and would stop too soon.
-    settings.acceleration = asked;
-    settings.regularisers = course.regularisers;
-    course = followTo(iterations, heldOut, settings, {observer.stop});
   }
   course.lastEstimates = {};
   return {{iterations, course.regularisers, settings.lift,

@@ -23,7 +23,7 @@ std::optional<Course> preconditionedShortcut(HeldOut& heldOut, SolverSettings se
   Course course = followTo(halfWay.iteration, heldOut, settings, {stop});
   const auto& [before, after] = plain.lastEstimates;
   const bool arrives = !excessOf(course.last().score, halfWay.score).isClear(kClearLoss) &&
-                       heldOut.progressOf(course.lastEstimates[1], before, after) >= kLeastProgress;
+                       heldOut.progressOf(heldOut.estimates(), before, after) >= kLeastProgress;
   return arrives ? std::optional(std::move(course)) : std::nullopt;
 }
 

@@ -20,19 +20,23 @@ int checkpointAfter(int iteration) {
 }
 
 Course follow(int limit, HeldOut& heldOut, const SolverSettings& settings, const Observer& observer,
-              const std::function<bool(const Course&)>& isEnough) {
+              const std::function<bool(Course&)>& isEnough) {
   heldOut.start(settings);
   Course course{settings.regularisers};
-  for (int iteration = 0; iteration < limit && (iteration == 0 || !isEnough(course));) {
+  int iteration = 0;
+  do {
     iteration = std::min(checkpointAfter(iteration), limit);
     heldOut.iterateTo(iteration, observer.stop);
     course.checkpoints.push_back({iteration, heldOut.score()});
-    if (iteration >= kFirstCompared) {
-      course.lastEstimates = {course.lastEstimates[1], heldOut.estimates()};
-    }
     observer.progress(static_cast<double>(iteration) / limit);
-  }
+  } while (!isEnough(course) && iteration < limit);
   return course;
+}
+
+void keepEstimates(Course& course, HeldOut& heldOut) {
+  if (course.last().iteration >= kFirstCompared) {
+    course.lastEstimates = {course.lastEstimates[1], heldOut.estimates()};
+  }
 }
 
 }  // namespace
@@ -54,7 +58,8 @@ Course followToRest(HeldOut& heldOut, const SolverSettings& settings, const Obse
   constexpr int kMostSharpenings = 5;
   constexpr double kMostChange = 0.1;
   constexpr double kOverfit = 0.05;
-  const auto isEnough = [&](const Course& course) {
+  const auto isEnough = [&](Course& course) {
+    keepEstimates(course, heldOut);
     if (course.last().iteration < kFirstCompared) {
       return false;
     }
@@ -76,6 +81,13 @@ Course followToRest(HeldOut& heldOut, const SolverSettings& settings, const Obse
 Course followTo(int iterations, HeldOut& heldOut, const SolverSettings& settings,
                 const Observer& observer) {
   return follow(iterations, heldOut, settings, observer, [](const Course&) { return false; });
+}
+
+Course followToEnd(HeldOut& heldOut, const SolverSettings& settings, const Observer& observer) {
+  return follow(kMostChosenIterations, heldOut, settings, observer, [&](Course& course) {
+    keepEstimates(course, heldOut);
+    return false;
+  });
 }
 
 Graph heldOutGraph(const std::vector<Course>& courses, int marked) {

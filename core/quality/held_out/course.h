@@ -35,6 +35,10 @@ inline constexpr int kMostChosenIterations = 200;
 /// Iterates until the estimate has come to rest, or has clearly begun to fit the noise.
 Course followToRest(HeldOut& heldOut, const SolverSettings& settings, const Observer& observer);
 
+/// As far as Auto ever goes.
+Course followToEnd(HeldOut& heldOut, const SolverSettings& settings, const Observer& observer);
+
+/// It keeps no estimates.
 Course followTo(int iterations, HeldOut& heldOut, const SolverSettings& settings,
                 const Observer& observer);
 

@@ -124,9 +124,10 @@ std::vector<Note> describeChannels(const StackInfo& solved,
     } else if (own.isLeftAlone()) {
       notes.push_back({Topic::Solver, name + " is left alone."});
     } else if (anyOwn && !told.channels.contains(channel)) {
-      notes.push_back({Topic::Solver, fmt::format("{} is {} with {}.", name,
-                                                  own.deconvolves() ? "deconvolved" : "denoised",
-                                                  describeSettings(own.iterations, own.solver))});
+      notes.push_back(
+          {Topic::Solver,
+           fmt::format("{} is {} with {}.", name, own.deconvolves() ? "deconvolved" : "denoised",
+                       describeSettings(own.method, own.iterations, own.solver))});
     }
   }
   return notes;

@@ -35,8 +35,9 @@ std::string describeRegularisers(std::span<const Regulariser> terms) {
   return parts.empty() ? "no regulariser" : fmt::format("{}", fmt::join(parts, ", "));
 }
 
-std::string describeSettings(int iterations, const SolverSettings& solver) {
-  const bool preconditioned = accelerationOf(solver) == Acceleration::Preconditioned;
+std::string describeSettings(MethodKind method, int iterations, const SolverSettings& solver) {
+  const bool preconditioned =
+      method == MethodKind::Deconvolve && accelerationOf(solver) == Acceleration::Preconditioned;
   return fmt::format(
       "{}{}", counted(iterations, preconditioned ? "preconditioned iteration" : "iteration"),
       solver.regularisers.empty() ? "" : ", " + describeRegularisers(solver.regularisers));

@@ -19,6 +19,6 @@ std::string nameOfChannel(const StackInfo& stack, std::int64_t channel);
 std::string describeRegularisers(std::span<const Regulariser> terms);
 
 /// "20 iterations, TV 0.002".
-std::string describeSettings(int iterations, const SolverSettings& solver);
+std::string describeSettings(MethodKind method, int iterations, const SolverSettings& solver);
 
 }  // namespace limpid
