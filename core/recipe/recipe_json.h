@@ -1,6 +1,6 @@
 #pragma once
 
-// The JSON form of a recipe, which docs/recipes.md describes.
+// The JSON form of a recipe, which docs/reference/recipes.md describes.
 
 #include <map>
 #include <string>

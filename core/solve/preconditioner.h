@@ -1,7 +1,7 @@
 #pragma once
 
 // Most of a widefield image is haze. Steps that suit the haze are a tenth as long as detail could
-// take, so the ratio's departures from its local mean are multiplied by a gain. docs/algorithms.md
+// take, so the ratio's departures from its local mean are multiplied by a gain. docs/development/algorithms.md
 // gives the reasons.
 
 #include "core/device/convolver.h"

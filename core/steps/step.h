@@ -9,7 +9,7 @@ namespace limpid {
 struct StepKind;
 
 /// Something that a recipe does before or after the solve. It holds the settings of one of the
-/// kinds in kinds/, which docs/steps.md describes.
+/// kinds in kinds/, which docs/reference/steps.md describes.
 class Step {
  public:
   template <class Settings>

@@ -1,5 +1,5 @@
 # Builds Limpid with Visual Studio 2022, tests it, and makes its installer in dist\.
-# Needs micromamba on the PATH, which installs all else into .env\. See docs\windows.md.
+# Needs micromamba on the PATH, which installs all else into .env\. See docs\development\windows.md.
 param(
     # Leaves out the tests that open the window, which need OpenGL 3.2.
     [switch] $NoDisplay

@@ -1,7 +1,7 @@
 #pragma once
 
 // Regularisers enter the update by their gradient, and by the curvature of a separable quadratic
-// that lies above them; docs/algorithms.md derives it. Each site works out its share of both for
+// that lies above them; docs/development/algorithms.md derives it. Each site works out its share of both for
 // every voxel that its differences hold, and a device adds up the shares.
 
 #include "core/device/formulas/probe.h"
