@@ -3,9 +3,10 @@
 
 cmake_minimum_required(VERSION 3.25)
 
-# Each may use only itself and those before it. docs/development/architecture.md says what they hold.
+# Each may use only itself and those before it.
+# docs/development/architecture.md says what they hold.
 set(layers
-  core/base core/image core/sample core/camera core/device core/ops gpu core/io core/psf core/solve
+  core/base core/image core/sample core/camera core/device core/ops gpu core/io core/picture core/psf core/solve
   core/options core/steps core/recipe core/engine core/quality core/batch core/diagnostics
   ui app)
 

@@ -1,5 +1,5 @@
 limpid_precompile(core)
-foreach(folder base image sample camera device ops io psf solve quality batch diagnostics)
+foreach(folder base image sample camera device ops io picture psf solve quality batch diagnostics)
   add_subdirectory(${folder})
 endforeach()
 

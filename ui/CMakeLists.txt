@@ -24,10 +24,14 @@ limpid_add_library(ui
   PUBLIC limpid_ui_models Qt6::Widgets
   PRIVATE limpid_diagnostics ${VTK_LIBRARIES})
 set_target_properties(limpid_ui PROPERTIES AUTOMOC ON AUTORCC ON)
+# The manual is inside the program, so that Help needs neither a network nor a browser.
+file(GLOB_RECURSE manual CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*)
+list(APPEND manual ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md)
+qt_add_resources(limpid_ui manual BASE ${PROJECT_SOURCE_DIR} FILES ${manual})
 vtk_module_autoinit(TARGETS limpid_ui MODULES ${VTK_LIBRARIES})
 
 # The window's loops over voxels.
 if(NOT MSVC)
-  set_source_files_properties(picture/histogram.cpp picture/patch.cpp picture/slice_image.cpp
+  set_source_files_properties(picture/patch.cpp picture/slice_image.cpp
     PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3> SKIP_PRECOMPILE_HEADERS ON)
 endif()

@@ -10,6 +10,7 @@
 #include "core/base/paths.h"
 #include "core/base/text.h"
 #include "core/batch/listing.h"
+#include "core/batch/page/batch_page.h"
 #include "core/io/output_names.h"
 #include "core/io/stack_file.h"
 #include "core/io/units.h"
@@ -43,6 +44,20 @@ Batch batchOf(const BatchArguments& arguments) {
   if (arguments.recipe.file && hasStackExtension(textToPath(*arguments.recipe.file)) &&
       std::ranges::count(arguments.recipe.flags, parameters::kSeries.name, &GivenFlag::name) == 0) {
     batch.recipe.reading.series.reset();
+  }
+  if (const std::optional<Microscope>& microscope = arguments.recipe.microscope) {
+    batch.recipeFor = [given = arguments.recipe, reading = batch.recipe.reading,
+                       all = stackLike(*microscope)](StackInfo stack) {
+      // Only its file's name can say which channel this is.
+      if (stack.channels == 1 && all.channels > 1 && !stack.channel(0).emission &&
+          stack.channel(0).name.empty()) {
+        stack.channels = all.channels;
+        stack.channelInfo.clear();
+      }
+      Recipe recipe = given.recipeFor(stack);
+      recipe.reading = reading;
+      return recipe;
+    };
   }
   batch.ifExists = arguments.overwrite ? IfExists::Replace : IfExists::Refuse;
   refuseIdlePsf(arguments.recipe.flags, batch.recipe);
@@ -129,11 +144,13 @@ void runBatchCommand(const BatchArguments& arguments, std::stop_token stop) {
     return;
   }
   BatchConsole console(arguments.quiet, arguments.watch);
-  const BatchObserver observer = console.observer(stop);
   const BatchSummary summary =
-      arguments.slurm.wanted ? runBatchOnSlurm(batch, placement, arguments.slurm.options, observer)
-      : arguments.watch      ? watchBatch(batch, arguments.watching, placement, observer)
-                             : runBatch(batch, placement, observer);
+      runWithPage(batch, placement, console.observer(stop), [&](const BatchObserver& observer) {
+        return arguments.slurm.wanted
+                   ? runBatchOnSlurm(batch, placement, arguments.slurm.options, observer)
+               : arguments.watch ? watchBatch(batch, arguments.watching, placement, observer)
+                                 : runBatch(batch, placement, observer);
+      });
   console.finish(summary);
   if (summary.unfinished > 0) {
     throwIfCancelled(stop);
@@ -189,6 +206,7 @@ void addBatchCommand(CLI::App& app, std::stop_token stop) {
   CLI::App& command = *app.add_subcommand("batch", "Run one recipe on many stacks.");
   addBatchFileOptions(command, *arguments);
   addRecipeFileOption(command, arguments->recipe);
+  addMicroscopeOption(command, arguments->recipe);
   CLI::Option* watch = addWatchOptions(command, *arguments);
   addSlurmOptions(command, arguments->slurm)->excludes(watch);
   addPlacementOptions(command, arguments->placement);
@@ -201,6 +219,11 @@ void addBatchCommand(CLI::App& app, std::stop_token stop) {
                 "Let Auto choose for each stack. By default one choice serves all, so that their "
                 "results can be compared.")
       ->group("Quality");
+  command
+      .add_flag("--check-each", arguments->batch.checksEach,
+                "At the end, check each result as --report does, for the verdicts in results.html.")
+      ->group("Quality")
+      ->excludes("--slurm");
   addOptions(command, arguments->recipe, stepOptions(), "Steps");
   addOptions(command, arguments->recipe, fileOptions(), "Files");
   command.footer(

@@ -40,10 +40,11 @@ void BatchConsole::show(const BatchRow& row) {
   const auto say = [&](const std::string& text, bool warning = false) {
     console_.note({.text = fmt::format("{}: {}", row.name, text), .warning = warning});
   };
+  const std::string remark = row.message.empty() ? "" : ' ' + row.message;
   if (row.state == Done) {
-    say(fmt::format("wrote {}.", pathToText(row.output)));
+    say(fmt::format("wrote {}.{}", pathToText(row.output), remark));
   } else if (row.state == UpToDate) {
-    say("up to date, skipped.");
+    say("up to date, skipped." + remark);
   } else if (row.state == Failed) {
     say("failed. " + row.message, true);
   } else if (watching_ && row.state == Waiting && !row.message.empty()) {

@@ -7,10 +7,12 @@
 #include "core/base/paths.h"
 #include "core/base/text.h"
 #include "core/io/output_names.h"
+#include "core/io/units.h"
 #include "core/quality/auto/job_choice.h"
 #include "core/quality/findings.h"
 #include "core/quality/report_html.h"
 #include "core/quality/verdict.h"
+#include "core/recipe/microscope/microscope_store.h"
 #include "core/recipe/options/parameters.h"
 #include "core/recipe/psf/geometry.h"
 #include "core/recipe/resolve.h"
@@ -61,6 +63,25 @@ void writeReport(Study study, const FileJob& job, std::vector<Note> notes, Pendi
   }
 }
 
+/// The one that is given; or else it offers one that matches, where nothing else describes the
+/// optics.
+void useMicroscope(const RecipeArguments& given, FileJob& job, Console& console) {
+  const StackInfo& stack = job.source->info();
+  if (given.microscope) {
+    job.recipe = given.recipeFor(stack);
+    if (const std::optional<Note> note = noteOnVoxelSize(*given.microscope, job.recipe, stack)) {
+      console.note(*note);
+    }
+  } else if (!given.file && job.recipe.psfs.empty()) {
+    const std::vector<Microscope> saved = savedMicroscopes().all;
+    if (const Microscope* match = matchingMicroscope(saved, stack)) {
+      console.note({.text = fmt::format(
+                        "The stack matches a saved microscope. To use it, add --microscope \"{}\".",
+                        match->name)});
+    }
+  }
+}
+
 void deconvolve(const DeconvolveArguments& arguments, std::stop_token stop) {
   const FileArguments& files = arguments.job.files;
   const Placement& placement = arguments.job.placement;
@@ -74,6 +95,7 @@ void deconvolve(const DeconvolveArguments& arguments, std::stop_token stop) {
   }
   FileJob job = openJob(arguments.job, recipe);
   job.seed = arguments.seed;
+  useMicroscope(arguments.job.recipe, job, console);
   channelsToChooseFor(job);
   if (!devices) {
     runOnSlurm(job, placement, arguments.slurm, files.quiet, stop);
@@ -128,6 +150,7 @@ void addDeconvolveCommand(CLI::App& app, std::stop_token stop) {
   CLI::App& command = *app.add_subcommand("deconvolve", "Deconvolve a stack with a PSF.");
   addFileOptions(command, arguments->job.files);
   addRecipeFileOption(command, arguments->job.recipe);
+  addMicroscopeOption(command, arguments->job.recipe);
   addOptions(command, arguments->job.recipe, psfOptions(), "PSF");
   addOptions(command, arguments->job.recipe, solverOptions(), "Solver");
   addOptions(command, arguments->job.recipe, {channelsOption()}, "Solver");

@@ -24,8 +24,9 @@ int run(int argc, char** argv) {
   app.allow_windows_style_options(false);  // A path may start with a slash.
   app.footer("\"limpid COMMAND --help\" explains a command. limpid-gui opens the window.");
   for (const auto add :
-       {addDeconvolveCommand, addBatchCommand, addPsfCommands, addStepCommands, addCorrelateCommand,
-        addFileCommands, addDeviceCommands, addSlurmTaskCommand}) {
+       {addDeconvolveCommand, addBatchCommand, addPsfCommands, addMicroscopeCommands,
+        addChromaticCommand, addFigureCommand, addProfileCommand, addStepCommands,
+        addCorrelateCommand, addFileCommands, addDeviceCommands, addSlurmTaskCommand}) {
     add(app, interruption.token());
   }
   listStandIns(app);

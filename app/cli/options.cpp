@@ -10,13 +10,21 @@
 #include "core/io/units.h"
 #include "core/recipe/choice.h"
 #include "core/recipe/command_line.h"
+#include "core/recipe/microscope/microscope_store.h"
 #include "core/recipe/options/parameters.h"
 #include "core/recipe/recipe_file.h"
 
 namespace limpid::cli {
 
 Recipe RecipeArguments::recipe() const {
+  return recipeFor(microscope ? stackLike(*microscope) : StackInfo());
+}
+
+Recipe RecipeArguments::recipeFor(const StackInfo& stack) const {
   Recipe loaded = file ? loadRecipe(textToPath(*file)) : Recipe();
+  if (microscope) {
+    loaded = withMicroscope(std::move(loaded), *microscope, stack);
+  }
   if (!choosesAfresh) {
     return withFlags(loaded, flags);
   }
@@ -71,6 +79,16 @@ void addRecipeFileOption(CLI::App& command, RecipeArguments& arguments) {
       .add_option("--recipe", arguments.file,
                   "A saved recipe, or an earlier result. Other flags override it.")
       ->type_name("FILE");
+}
+
+void addMicroscopeOption(CLI::App& command, RecipeArguments& arguments) {
+  command
+      .add_option_function<std::string>(
+          "--microscope",
+          [&arguments](const std::string& name) { arguments.microscope = loadMicroscope(name); },
+          "A saved microscope, or its .json file. It overrides the recipe, and other flags "
+          "override it.")
+      ->type_name("NAME");
 }
 
 void addAutoOption(CLI::App& command, RecipeArguments& arguments) {

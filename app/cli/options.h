@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 
 #include "core/engine/job.h"
+#include "core/recipe/microscope/microscope.h"
 #include "core/recipe/options/table.h"
 
 namespace limpid::cli {
@@ -13,9 +14,14 @@ struct RecipeArguments {
   std::optional<std::string> file;
   GivenFlags flags;
   bool choosesAfresh = false;
+  std::optional<Microscope> microscope;
 
-  /// What is not given comes from the recipe file, or else is the default.
+  /// What is not given comes from the recipe file, or else is the default. A microscope goes
+  /// between the two, with its channels in its own order.
   Recipe recipe() const;
+
+  /// The same, with the microscope's channels in the stack's order.
+  Recipe recipeFor(const StackInfo& stack) const;
 };
 
 /// Throws UsageError if the flags give a PSF that a loaded recipe would silently leave unused.
@@ -30,6 +36,7 @@ void addOptions(CLI::App& command, RecipeArguments& arguments, const RecipeOptio
 
 void addRecipeFileOption(CLI::App& command, RecipeArguments& arguments);
 
+void addMicroscopeOption(CLI::App& command, RecipeArguments& arguments);
 void addAutoOption(CLI::App& command, RecipeArguments& arguments);
 void addDeviceOptions(CLI::App& command, std::string& device);
 

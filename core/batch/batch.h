@@ -23,6 +23,10 @@ struct Batch {
   Writing writing;
   IfExists ifExists = IfExists::Refuse;
   bool choosesForEach = false;  ///< Otherwise Auto makes one choice for all stacks.
+  bool checksEach = false;      ///< Gives each result the report's verdict, on the batch's page.
+
+  /// If set, it takes the place of `recipe` for each stack. It throws Error if none suits.
+  std::function<Recipe(const StackInfo&)> recipeFor;
 };
 
 /// What has become of one stack so far.
@@ -41,7 +45,8 @@ struct BatchRow {
   std::string key;  ///< The same for all reports on one stack, and for no other.
   State state = State::Waiting;
   double progress = 0;
-  std::string message;  ///< Why it waits or failed.
+  std::string message;  ///< Why it waits or failed, or what sets its result apart.
+  std::filesystem::path input;
 
   bool operator==(const BatchRow&) const = default;
 };
@@ -59,6 +64,7 @@ struct BatchSummary {
   std::int64_t upToDate = 0;
   std::int64_t unfinished = 0;
   std::vector<BatchRow> failed;
+  std::filesystem::path page;  ///< Empty if none was written.
 
   void count(const BatchRow& row);
 };

@@ -131,6 +131,7 @@ BatchRow BatchRunner::perform(Task task, const std::stop_token& stop) {
             {.text = fmt::format("The result of its earlier data is kept as {}.", quotePath(aside)),
              .warning = true});
       }
+      row.message = remarkOnScale(job);
       row.state = BatchRow::State::Done;
     }
   } catch (const Cancelled&) {

@@ -28,7 +28,8 @@ void assignChannels(const Batch& batch, Listing& listing) {
   std::map<std::string, std::vector<BatchItem*>> byChannel;
   std::set<std::string> likeWells;
   for (BatchItem& item : listing.items) {
-    if ((listed > 1 || !own.empty()) && item.stack.probe->info.channels == 1) {
+    if ((channelsInLists(item.job.recipe) > 1 || !own.empty()) &&
+        item.stack.probe->info.channels == 1) {
       const std::string name = pathToText(item.stack.files.front().filename());
       const NamedChannel found = channelInName(name, batch.pattern);
       item.channel = found.text;

@@ -37,15 +37,23 @@ BatchItem itemFor(const Batch& batch, const FoundStack& stack, std::string_view 
                          .writing = batch.writing,
                          .ifExists = batch.ifExists},
                  .stack = stack};
+  std::string problem = stack.probe->problem;
+  try {
+    if (batch.recipeFor && problem.empty()) {
+      item.job.recipe = batch.recipeFor(stack.probe->info);
+    }
+  } catch (const Error& misfit) {
+    problem = misfit.what();
+  }
   if (stack.series) {
     item.job.recipe.reading.series = stack.series;
   }
-  item.row = {
-      .name = pathToText(stack.path.filename()) + series,
-      .output = item.job.output,
-      .key = pathToText(stack.path) + series,
-      .state = stack.probe->problem.empty() ? BatchRow::State::Waiting : BatchRow::State::Failed,
-      .message = stack.probe->problem};
+  item.row = {.name = pathToText(stack.path.filename()) + series,
+              .output = item.job.output,
+              .key = pathToText(stack.path) + series,
+              .state = problem.empty() ? BatchRow::State::Waiting : BatchRow::State::Failed,
+              .message = problem,
+              .input = stack.path};
   return item;
 }
 

@@ -6,6 +6,8 @@
 
 #include "core/base/controls.h"
 #include "core/base/text.h"
+#include "core/io/contents.h"
+#include "core/io/stack_file.h"
 
 namespace limpid {
 namespace {
@@ -54,6 +56,7 @@ BatchRow admit(FileJob& job, BatchRow row) {
     const JobState state = stateOf(job);
     if (state.output == JobState::Output::Current) {
       row.state = BatchRow::State::UpToDate;
+      row.message = remarkOnScale(job);
     } else if (const std::string why = whyOutputIsKept(state, job.ifExists); !why.empty()) {
       throw Error(fmt::format("{} {}", quotePath(job.output), why));
     } else if (state.output == JobState::Output::Absent) {
@@ -66,6 +69,12 @@ BatchRow admit(FileJob& job, BatchRow row) {
     row.message = error.what();
   }
   return row;
+}
+
+std::string remarkOnScale(const FileJob& job) {
+  return job.writing.uint16 && contentsOf(*openStack(job.output)).scaled
+             ? "Its 16-bit scale is its own: compare calibrated values, not stored ones."
+             : "";
 }
 
 void createFolder(const std::filesystem::path& folder) {

@@ -15,6 +15,10 @@ BatchRow examine(const FileJob& job, BatchRow row);
 /// result of other data is set aside, since that data may be gone.
 BatchRow admit(FileJob& job, BatchRow row);
 
+/// What the row of a finished job must say, so that its stored numbers are not compared with
+/// others.
+std::string remarkOnScale(const FileJob& job);
+
 /// With its parents. Throws Error.
 void createFolder(const std::filesystem::path& folder);
 

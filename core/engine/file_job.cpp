@@ -7,6 +7,7 @@
 #include "core/base/paths.h"
 #include "core/base/text.h"
 #include "core/engine/job_run.h"
+#include "core/engine/raw_stack.h"
 #include "core/engine/resuming/journal.h"
 #include "core/engine/resuming/output_state.h"
 #include "core/engine/tiling/planner.h"
@@ -174,6 +175,7 @@ class OpenJob {
     head.record.findings[kFingerprintKey] = fingerprint_.toJson();
     journal.finish(provenanceToJson(recipeWith(choiceOf(head)), head.record, job_.output),
                    observer.stop);
+    rememberRawStack(job_.input);
   }
 
  private:

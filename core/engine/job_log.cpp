@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/engine/raw_stack.h"
 #include "core/recipe/advice/advice.h"
 #include "core/recipe/advice/camera_advice.h"
 #include "core/recipe/psf/sources.h"
@@ -39,6 +40,7 @@ void JobLog::describeStack() {
     tell({{Note::Topic::Stack, fmt::format("Only the region {} of {} is computed.",
                                            formatBox(job_.region), formatBox(whole))}});
   }
+  record_.findings[kRawKey] = '"' + rawSignature(*job_.source) + '"';
   if (hasConfirmedVoxels(file)) {
     record_.findings[kConfirmedVoxelsKey] = "true";
   }

@@ -1,5 +1,6 @@
 find_package(TIFF 4.5 REQUIRED)
 find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
+find_package(PNG 1.6 REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(ZLIB REQUIRED)
 # Packagers of these do not all ship CMake's files for them.
@@ -11,7 +12,7 @@ endforeach()
 limpid_add_library(io
   PUBLIC limpid_image
   PRIVATE TIFF::TIFF nlohmann_json::nlohmann_json OpenSSL::Crypto pugixml::pugixml ZLIB::ZLIB
-          ${blosc_LIBRARY} ${zstd_LIBRARY} ${lz4_LIBRARY})
+          PNG::PNG ${blosc_LIBRARY} ${zstd_LIBRARY} ${lz4_LIBRARY})
 
 # A build for Windows may lack these. It then refuses what needs them, and says why.
 if(NOT WIN32)

@@ -48,6 +48,19 @@ std::string describeChannel(const ChannelInfo& channel, const Objective& objecti
                  std::string(channel.deconvolved ? "deconvolved" : "")});
 }
 
+std::string describeChannelBriefly(ChannelInfo channel, const Objective& objective) {
+  const std::optional<double> airyUnits = pinholeInAiryUnits(channel, objective);
+  channel.transmitted = channel.isTransmitted();
+  channel.name.clear();
+  if (channel.pinhole) {
+    channel.physicalPinhole.reset();
+  }
+  if (airyUnits) {
+    channel.pinhole.reset();
+  }
+  return listOf({describeChannel(channel, objective), withNumber("pinhole {:.2f} AU", airyUnits)});
+}
+
 std::string describeObjective(const Objective& objective) {
   return listOf({withNumber("{:g}x", objective.magnification),
                  withNumber("NA {:g}", objective.numericalAperture), objective.immersion,

@@ -11,6 +11,9 @@ namespace limpid {
 /// "DAPI, confocal, excitation 405 nm, emission 461 nm". Empty if nothing is known.
 std::string describeChannel(const ChannelInfo& channel, const Objective& objective);
 
+/// The same without its name, and with the pinhole only in the most useful unit that is known.
+std::string describeChannelBriefly(ChannelInfo channel, const Objective& objective);
+
 /// At the channel's emission.
 std::optional<double> pinholeInAiryUnits(const ChannelInfo& channel, const Objective& objective);
 

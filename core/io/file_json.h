@@ -1,6 +1,7 @@
 #pragma once
 
-// A file in JSON: its path as text, or {"file": PATH, "sha256": HASH}. docs/reference/recipes.md has more.
+// A file in JSON: its path as text, or {"file": PATH, "sha256": HASH}. docs/reference/recipes.md
+// has more.
 
 #include <filesystem>
 #include <nlohmann/json_fwd.hpp>

@@ -5,6 +5,9 @@
 
 #include <cmath>
 
+#include <map>
+#include <set>
+
 #include "core/base/errors.h"
 #include "core/base/mapped.h"
 #include "core/io/file_json.h"
@@ -73,6 +76,29 @@ std::vector<JsonField> JsonField::items(std::size_t count, std::string_view what
 JsonField JsonField::member(std::string_view name) const {
   expect(value.contains(name), fmt::format("an object with \"{}\"", name));
   return {name, value[name]};
+}
+
+Json parseRefusingRepeatedKeys(std::string_view text) {
+  constexpr int kDeepest = 16;
+  std::map<int, std::set<std::string>> keysAtDepth;
+  const auto watch = [&](int depth, Json::parse_event_t event, const Json& parsed) {
+    if (depth > kDeepest) {
+      throw UsageError("It is nested more deeply than any recipe.");
+    }
+    if (event == Json::parse_event_t::object_start) {
+      keysAtDepth[depth + 1].clear();
+    } else if (event == Json::parse_event_t::key && !keysAtDepth[depth].insert(parsed).second) {
+      throw UsageError(fmt::format("{} is given twice.", parsed.dump()));
+    }
+    return true;
+  };
+  try {
+    return Json::parse(text, watch, true, /*ignore_comments=*/true);
+  } catch (const Json::exception& error) {
+    const std::string_view what = error.what();
+    throw UsageError(
+        fmt::format("It is not JSON in UTF-8: {}", what.substr(what.find(' ') + 1, 240)));
+  }
 }
 
 Json boxToJson(const Box& box) {

@@ -42,6 +42,9 @@ struct JsonField {
   JsonField member(std::string_view name) const;
 };
 
+/// JSON parsers let the last of two equal keys win; whoever edited the first would never know.
+Json parseRefusingRepeatedKeys(std::string_view text);
+
 Json boxToJson(const Box& box);
 
 }  // namespace limpid

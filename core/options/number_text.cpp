@@ -209,9 +209,14 @@ std::vector<double> parseNumberList(std::string_view text) {
   return joined(rows);
 }
 
-std::vector<Affine> parseMatrixList(std::string_view text) {
+std::vector<std::vector<double>> parseNumberRows(std::string_view text) {
   std::vector<Row> rows = readRows(text);
   std::erase(rows, Row());
+  return rows;
+}
+
+std::vector<Affine> parseMatrixList(std::string_view text) {
+  const std::vector<Row> rows = parseNumberRows(text);
   if (rows.empty()) {
     throw UsageError("There are no numbers. A matrix has 3 or 4 rows of 4.");
   }

@@ -24,7 +24,7 @@ struct Flag {
 enum class Shown { IfChanged, InRecipes, Always };
 
 /// What a control for a value must offer.
-enum class Form { Text, Numbers, Switch, Choice, File, Matrices, Box };
+enum class Form { Text, Numbers, Switch, Choice, File, Rows, Box };
 
 /// One key of a recipe or of a step, and the flags that set it. Recipe files, the command line,
 /// --help and the window's step cards all come from these. What reads or checks throws UsageError.

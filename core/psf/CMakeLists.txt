@@ -1,1 +1,1 @@
-limpid_add_library(psf PUBLIC limpid_image PRIVATE limpid_camera limpid_cpu limpid_ops)
+limpid_add_library(psf PUBLIC limpid_image limpid_ops PRIVATE limpid_camera limpid_cpu)

@@ -9,7 +9,6 @@
 #include "core/device/cpu/cpu_backend.h"
 #include "core/ops/align/average.h"
 #include "core/ops/geometry/project.h"
-#include "core/psf/background.h"
 #include "core/psf/bead_choice.h"
 #include "core/psf/bead_size.h"
 #include "core/psf/centre.h"
@@ -26,27 +25,6 @@ constexpr ShiftSearch kSearch{.limit = Index3{4, 4, 4}, .singleObject = true};
 constexpr double kHarmlessMisfit = 0.02;
 constexpr double kWorryingMisfit = 0.1;
 constexpr double kTimesTypicalMisfit = 3;
-
-struct BeadLight {
-  Volume light;  ///< Without offset and hot pixels, and zero where nothing was measured.
-  double offset = 0;
-  double noise = 0;
-};
-
-BeadLight lightOf(const Volume& field, std::vector<Note>& notes) {
-  BeadLight beads{toFloat(field)};
-  std::ranges::replace_if(
-      beads.light.voxels(), [](float value) { return !std::isfinite(value); }, 0);
-  if (const std::optional<BeadBackground> background = findBackground(beads.light)) {
-    beads.offset = background->level;
-    beads.noise = background->noise;
-    forEachVoxel(beads.light, wholeBox(field.extent()), [&](Index3 at, float& value) {
-      value = background->field.isFill(at) ? 0 : value - beads.offset;
-    });
-    replaceHotPixels(beads.light, beads.noise, notes);
-  }
-  return beads;
-}
 
 /// With its bright core on the middle voxel, so that beads aligned to it are interpolated once.
 Volume centred(Volume mean) {
@@ -175,7 +153,7 @@ PreparedPsf distilPsf(const Volume& field, const DistilSettings& settings,
   const std::shared_ptr<const Backend> cpu = makeCpuBackend();
   const Processor processor(*cpu, stop);
   std::vector<Note> notes;
-  const BeadLight beads = lightOf(field, notes);
+  const BeadLight beads = beadLightOf(field, notes);
   BeadChoice choice = usableBeads(processor, field, beads, settings.extent);
   Volume mean = Averager(processor, beads.light, choice).average(notes);
   notes.insert(notes.begin(), {Note::Topic::Psf, summarise(choice.beads)});

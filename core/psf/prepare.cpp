@@ -26,7 +26,7 @@ Volume checkedCopy(const Volume& psf) {
       std::ranges::count_if(copy.voxels(), [](float value) { return !std::isfinite(value); });
   if (broken > 0) {
     throw Error(fmt::format(
-        "The PSF holds NaN or infinity in {} of its voxels. Compute or export it again.", broken));
+        "The PSF has no finite value in {} of its voxels. Compute or export it again.", broken));
   }
   if (std::ranges::none_of(copy.voxels(), [](float value) { return value > 0; })) {
     throw Error("The PSF is empty: no voxel is above zero. Choose an image of a single bead.");

@@ -4,7 +4,9 @@
 #include <cmath>
 
 #include "core/ops/filter/separable.h"
+#include "core/psf/background.h"
 #include "core/psf/light.h"
+#include "core/psf/noise.h"
 
 namespace limpid {
 namespace {
@@ -36,6 +38,21 @@ bool belongsTo(const std::vector<Spot>& spots, const Spot& peak) {
 }
 
 }  // namespace
+
+BeadLight beadLightOf(const Volume& field, std::vector<Note>& notes) {
+  BeadLight beads{toFloat(field)};
+  std::ranges::replace_if(
+      beads.light.voxels(), [](float value) { return !std::isfinite(value); }, 0);
+  if (const std::optional<BeadBackground> background = findBackground(beads.light)) {
+    beads.offset = background->level;
+    beads.noise = background->noise;
+    forEachVoxel(beads.light, wholeBox(field.extent()), [&](Index3 at, float& value) {
+      value = background->field.isFill(at) ? 0 : value - beads.offset;
+    });
+    replaceHotPixels(beads.light, beads.noise, notes);
+  }
+  return beads;
+}
 
 std::vector<Spot> localPeaks(const Volume& smooth, double threshold) {
   std::vector<Spot> peaks;

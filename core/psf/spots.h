@@ -2,10 +2,19 @@
 
 #include <vector>
 
+#include "core/base/observer.h"
 #include "core/ops/processor.h"
 #include "core/psf/figures.h"
 
 namespace limpid {
+
+struct BeadLight {
+  Volume light;  ///< Without offset and hot pixels, and zero where nothing was measured.
+  double offset = 0;
+  double noise = 0;
+};
+
+BeadLight beadLightOf(const Volume& field, std::vector<Note>& notes);
 
 /// A peak of light in a field of beads. It is measured after slight smoothing.
 struct Spot {

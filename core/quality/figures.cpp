@@ -41,12 +41,13 @@ Volume project(const Volume& volume, const Box& box, int normal) {
 
 Figure paint(const Volume& plane, double aspect, std::string caption,
              const std::function<Colour(double)>& colourOf) {
-  Figure figure{std::move(caption), static_cast<int>(plane.extent().x),
-                static_cast<int>(plane.extent().y), aspect};
+  Figure figure{std::move(caption),
+                {static_cast<int>(plane.extent().x), static_cast<int>(plane.extent().y)},
+                aspect};
   for (const float value : plane.voxels()) {
-    for (const double part : colourOf(value)) {
-      figure.pixels.push_back(static_cast<std::uint8_t>(std::lround(255 * part)));
-    }
+    std::ranges::transform(
+        colourOf(value), figure.image.pixels.emplace_back().begin(),
+        [](double part) { return static_cast<std::uint8_t>(std::lround(255 * part)); });
   }
   return figure;
 }

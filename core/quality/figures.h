@@ -8,15 +8,14 @@
 #include <vector>
 
 #include "core/image/volume.h"
+#include "core/io/picture_file.h"
 
 namespace limpid {
 
 struct Figure {
   std::string caption;
-  int width = 0;
-  int height = 0;
-  double aspect = 1;                 ///< Its true width over its true height.
-  std::vector<std::uint8_t> pixels;  ///< Red, green and blue, row by row.
+  RgbImage image;
+  double aspect = 1;  ///< Its true width over its true height.
 };
 
 /// The same volume seen along Z and along Y.

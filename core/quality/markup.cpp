@@ -1,32 +1,49 @@
 #include "core/quality/markup.h"
 
 #include <fmt/format.h>
-#include <openssl/evp.h>
-#include <png.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "core/base/errors.h"
+#include "core/io/base64.h"
+#include "core/io/publishing.h"
 
 namespace limpid::markup {
 namespace {
 
-std::string base64Png(const Figure& picture) {
-  png_image image{.version = PNG_IMAGE_VERSION,
-                  .width = static_cast<png_uint_32>(picture.width),
-                  .height = static_cast<png_uint_32>(picture.height),
-                  .format = PNG_FORMAT_RGB};
-  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
-  std::vector<unsigned char> png(size);
-  if (png_image_write_to_memory(&image, png.data(), &size, 0, picture.pixels.data(), 0, nullptr) ==
-      0) {
-    throw Error(fmt::format("Cannot encode a picture of the report: {}.", +image.message));
-  }
-  std::vector<unsigned char> letters((size + 2) / 3 * 4 + 1);
-  const int length = EVP_EncodeBlock(letters.data(), png.data(), static_cast<int>(size));
-  return {letters.begin(), letters.begin() + length};
-}
+constexpr std::string_view kStyle = R"(
+:root { color-scheme: light dark; --muted: #5d6673; --line: #d9dde3; --accent: #1769c4;
+  --plate: #f3f5f8; --warning: #fdf1d7; }
+@media (prefers-color-scheme: dark) { :root { --muted: #9aa4b2; --line: #363c45; --accent: #6cb2ff;
+  --plate: #1f2329; --warning: #43360f; } }
+body { font: 15px/1.5 system-ui, sans-serif; max-width: 68rem; margin: 2rem auto; padding: 0 1rem;
+  overflow-wrap: anywhere; }
+h1 { font-size: 1.6rem; margin-bottom: 0; }
+h2 { font-size: 1.15rem; margin-top: 2rem; border-bottom: 1px solid var(--line); }
+.verdict { font-size: 1.35rem; font-weight: 600; margin: 1rem 0 .6rem; }
+.muted, figcaption { color: var(--muted); font-size: 13px; }
+.warning, .methods, pre { padding: .6rem .9rem; border-radius: 6px; background: var(--plate); }
+.warning { background: var(--warning); margin: .4rem 0; }
+pre { white-space: pre-wrap; font-size: 13px; }
+table { border-collapse: collapse; width: 100%; }
+th, td { text-align: left; vertical-align: baseline; padding: .35rem 1rem .35rem 0;
+  border-bottom: 1px solid var(--line); }
+th { width: 10rem; font-weight: 600; }
+td.muted { width: 50%; }
+.figures { display: grid; grid-template-columns: repeat(auto-fill, minmax(19rem, 1fr));
+  gap: 1.2rem; margin-top: 1.2rem; }
+figure { margin: 0 0 .6rem; break-inside: avoid; }
+img { display: block; width: 100%; max-height: 40rem; image-rendering: pixelated; }
+svg text { fill: var(--muted); font-size: 14px; }
+.grid { stroke: var(--line); }
+.marker { stroke: var(--muted); stroke-dasharray: 4 3; }
+polyline { fill: none; stroke: currentColor; stroke-width: 2; }
+figcaption b { margin-right: 1em; }
+section .figures { grid-template-columns: repeat(2, minmax(0, 20rem)); margin-top: .6rem; }
+section .verdict { font-size: 1rem; margin: .4rem 0; }
+.series0 { color: var(--accent); }
+.series1 { color: var(--muted); }
+)";
 
 /// Takes a range of values, which includes zero, to one of pixels.
 struct Axis {
@@ -85,11 +102,33 @@ std::string text(std::string_view plain) {
   return escaped;
 }
 
+std::string paragraph(const std::string& sentences, bool warning) {
+  return fmt::format("<p class=\"{}\">{}</p>\n", warning ? "warning" : "muted",
+                     text(withoutFolders(sentences)));
+}
+
+std::string verdict(std::string_view heading, const std::vector<std::string>& reasons) {
+  std::string html = fmt::format("<p class=\"verdict\">{}</p>\n", text(heading));
+  for (const std::string& reason : reasons) {
+    html += paragraph(reason, true);
+  }
+  return html;
+}
+
+std::string page(std::string_view title, std::string_view body) {
+  return fmt::format(
+      "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+      "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+      "<title>{0}</title>\n<style>{1}</style>\n</head>\n<body>\n<h1>{0}</h1>\n{2}</body>\n</"
+      "html>\n",
+      text(title), kStyle, body);
+}
+
 std::string figure(const Figure& picture) {
   return fmt::format(
       R"(<figure><img alt="{0}" style="aspect-ratio:{1:.4f}" src="data:image/png;base64,{2}">)"
       "<figcaption>{0}</figcaption></figure>\n",
-      text(picture.caption), picture.aspect, base64Png(picture));
+      text(picture.caption), picture.aspect, toBase64(pngOf(picture.image)));
 }
 
 std::string figure(const Graph& graph) {

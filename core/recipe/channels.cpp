@@ -7,6 +7,7 @@
 
 #include "core/base/errors.h"
 #include "core/options/json_field.h"
+#include "core/recipe/chromatic_step.h"
 #include "core/recipe/options/parameters.h"
 #include "core/recipe/options/psf_parameters.h"
 #include "core/recipe/options/table.h"
@@ -28,6 +29,9 @@ void visitChannelLists(Recipe& recipe, const Visit& visit) {
   for (const Quantity* quantity : kQuantities) {
     visit(recipe.psfModel.*quantity->given);
     visit(recipe.fitted.optics.*quantity->given);
+  }
+  if (step::Chromatic* correction = chromaticIn(recipe)) {
+    visit(correction->offsets);
   }
 }
 

@@ -4,7 +4,6 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <set>
 
 #include "core/base/errors.h"
 #include "core/io/file_reference.h"
@@ -51,30 +50,6 @@ void refuseUnknownKeys(const Json& json) {
         std::ranges::count(recipeOptions(), key, &RecipeOption::key) == 0) {
       throw UsageError(fmt::format("\"{}\" is not a parameter. Check its spelling.", key));
     }
-  }
-}
-
-/// JSON parsers let the last of two equal keys win; whoever edited the first would never know.
-Json parseRefusingRepeatedKeys(std::string_view text) {
-  constexpr int kDeepest = 16;
-  std::map<int, std::set<std::string>> keysAtDepth;
-  const auto watch = [&](int depth, Json::parse_event_t event, const Json& parsed) {
-    if (depth > kDeepest) {
-      throw UsageError("It is nested more deeply than any recipe.");
-    }
-    if (event == Json::parse_event_t::object_start) {
-      keysAtDepth[depth + 1].clear();
-    } else if (event == Json::parse_event_t::key && !keysAtDepth[depth].insert(parsed).second) {
-      throw UsageError(fmt::format("{} is given twice.", parsed.dump()));
-    }
-    return true;
-  };
-  try {
-    return Json::parse(text, watch, true, /*ignore_comments=*/true);
-  } catch (const Json::exception& error) {
-    const std::string_view what = error.what();
-    throw UsageError(
-        fmt::format("It is not JSON in UTF-8: {}", what.substr(what.find(' ') + 1, 240)));
   }
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
 // Most of a widefield image is haze. Steps that suit the haze are a tenth as long as detail could
-// take, so the ratio's departures from its local mean are multiplied by a gain. docs/development/algorithms.md
-// gives the reasons.
+// take, so the ratio's departures from its local mean are multiplied by a gain.
+// docs/development/algorithms.md gives the reasons.
 
 #include "core/device/convolver.h"
 #include "core/psf/blur.h"

@@ -102,8 +102,9 @@ std::shared_ptr<const Pipeline::Link> Pipeline::fitNext(const Step& step,
                             std::span(links_).subspan(sensor_.crops), {Padding::Unmeasured}),
                       sensor_.finder}
           : Recording{source};
+  const StackInfo file = withVoxelSize(file_->info(), settings_.voxelSize);
   const Fitting to{output_,           *source,   measured, surveyOf(*source, device_.mostBytes),
-                   settings_.cameras, processor, observer};
+                   settings_.cameras, processor, observer, file};
   Stage stage = step.kind().fit(step, to);
   for (Measurement& measurement : stage.measurements) {
     measurement.step = step.kind().name;

@@ -64,6 +64,7 @@ struct Fitting {
   const std::vector<CameraSettings>& cameras;  ///< Of each channel of the file.
   const Processor& processor;
   const Observer& observer;
+  const StackInfo& file;  ///< Before any step.
 
   /// ", channel 2", or nothing if there is only one.
   std::string ofChannel(std::int64_t channel) const {

@@ -41,7 +41,7 @@ std::vector<OwnedFlag> ownedFlags() {
 
 /// Numbers can be typed, or saved in a file.
 void setFromFlag(const StepSetting& setting, const std::string& text, Step& step) {
-  const bool takesFile = setting.form == Form::Matrices || setting.form == Form::Numbers;
+  const bool takesFile = setting.form == Form::Rows || setting.form == Form::Numbers;
   const bool looksTyped = setting.form == Form::Numbers || text.find_first_of("[;") < text.size();
   std::error_code absent;
   const bool isFile = takesFile && !text.empty() &&

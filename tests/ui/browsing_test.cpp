@@ -94,7 +94,7 @@ class BrowsingTest : public QObject {
     QCOMPARE(coarse.step, (Index3{4, 4, 4}));
     QVERIFY(!valueAt({coarse}, {}, {0, 0, 5}));
     const Layer layer{{reader.backdrop({}, 1, {}), coarse}, {}, {{555500, 555500 + 1020}}};
-    const SliceImage image = paintSlice({{layer}}, {2, {{400, 4, 5}, {4, 4, 1}}, {4, 4, 1}});
+    const RgbImage image = paintSlice({{layer}}, {2, {{400, 4, 5}, {4, 4, 1}}, {4, 4, 1}});
     QCOMPARE(image.pixels.at(0)[0], 100);  // The mean of that block is 555901.5.
   }
 

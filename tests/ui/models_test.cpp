@@ -229,7 +229,7 @@ class ModelsTest : public QObject {
     const Look look{{{{base}, {}, {{0, 255}}}}, {{{cover}, {}, {{0, 255}, 1, ColourMap::Green}}}};
     for (const int normal : kAxes) {
       const SliceGrid grid{normal, sliceOf({{1, 2, 1}, {22, 17, 16}}, normal, 6), {3, 2, 4}};
-      const SliceImage image = paintSlice(look, grid);
+      const RgbImage image = paintSlice(look, grid);
       for (std::int64_t pixel = 0; pixel < std::ssize(image.pixels); ++pixel) {
         Index3 at = grid.box.origin;
         at[acrossAxis(normal)] += pixel % image.width * grid.stride[acrossAxis(normal)];

@@ -1,5 +1,7 @@
 #include "ui/model/comparison.h"
 
+#include "core/base/mapped.h"
+#include "core/recipe/advice/differences.h"
 #include "core/recipe/advice/settings_text.h"
 #include "core/recipe/channels.h"
 
@@ -49,6 +51,11 @@ QString summarise(const Recipe& recipe) {
     }
   }
   return text;
+}
+
+QString summarise(const Candidate& candidate, const std::vector<Candidate>& all) {
+  return summarise(candidate.recipe) +
+         toQt(describeDifferences(candidate.recipe, mapped(all, &Candidate::recipe)));
 }
 
 }  // namespace limpid::ui

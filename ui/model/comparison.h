@@ -30,6 +30,11 @@ class Comparison : public Model {
   void setMode(ViewMode mode) { assign(mode_, mode); }
   void holdRaw(bool held) { assign(rawHeld_, held); }
 
+  /// Whether the slice panes show maximum projections. The residual is never projected.
+  bool wantsProjection() const { return projects_; }
+  bool projects() const { return projects_ && mode_ != ViewMode::Residual; }
+  void setProjection(bool projects) { assign(projects_, projects); }
+
   /// Where the split lies, from 0 at the left of the result to 1 at its right.
   double wipe() const { return wipe_; }
   void setWipe(double wipe) { assign(wipe_, std::clamp(wipe, 0.0, 1.0)); }
@@ -47,6 +52,7 @@ class Comparison : public Model {
  private:
   ViewMode mode_ = ViewMode::Result;
   bool rawHeld_ = false;
+  bool projects_ = false;
   double wipe_ = 0.5;
   std::vector<Candidate> candidates_;
   int pinned_ = 0;
@@ -55,5 +61,8 @@ class Comparison : public Model {
 
 /// "20 iterations, TV 0.002".
 QString summarise(const Recipe& recipe);
+
+/// The same, with whatever else tells it from the other candidates.
+QString summarise(const Candidate& candidate, const std::vector<Candidate>& all);
 
 }  // namespace limpid::ui

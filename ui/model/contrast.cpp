@@ -1,23 +1,14 @@
 #include "ui/model/contrast.h"
 
 #include <algorithm>
-#include <set>
+#include "core/base/mapped.h"
+#include "core/picture/channel_colours.h"
 
 namespace limpid::ui {
 namespace {
 
 Limits shifted(Limits limits, double by) {
   return {limits.low + by, limits.high + by};
-}
-
-/// Each primary counts if it is at least half as strong as the strongest.
-ColourMap nearestMap(const ChannelColour& colour) {
-  using enum ColourMap;
-  constexpr std::array kMaps{Grey, Red, Green, Yellow, Blue, Magenta, Cyan, Grey};
-  const auto strong = [&](int part) {
-    return 2 * colour[part] >= std::ranges::max(colour) ? 1 : 0;
-  };
-  return kMaps.at(strong(0) + 2 * strong(1) + 4 * strong(2));
 }
 
 }  // namespace
@@ -34,32 +25,9 @@ void Contrast::Channel::fit(Side side) {
   }
 }
 
-void Contrast::reset(std::int64_t channels) {
-  constexpr int kHues = 6;
-  channels_.assign(channels, {});
-  for (std::int64_t channel = 0; channels > 1 && channel < channels; ++channel) {
-    channels_[channel].map = static_cast<ColourMap>(1 + channel % kHues);
-  }
-  emit changed();
-}
-
 void Contrast::reset(const StackInfo& stack) {
-  reset(stack.channels);
-  std::set<ColourMap> maps;
-  bool allStated = true;
-  for (const ChannelInfo& channel : stack.channelInfo) {
-    allStated = allStated && (channel.colour || channel.isTransmitted());
-    if (channel.colour) {
-      maps.insert(nearestMap(*channel.colour));
-    }
-  }
-  for (std::int64_t index = 0; index < std::ssize(stack.channelInfo); ++index) {
-    if (const ChannelInfo& channel = stack.channelInfo[index]; channel.isTransmitted()) {
-      setMap(index, ColourMap::Grey);
-    } else if (allStated && maps.size() > 1) {
-      setMap(index, nearestMap(*channel.colour));
-    }
-  }
+  channels_ = mapped(usualColours(stack), [](ColourMap map) { return Channel{.map = map}; });
+  emit changed();
 }
 
 void Contrast::follow(Side side, const Patch& patch, bool settled) {

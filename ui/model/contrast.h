@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/picture/tone.h"
 #include "ui/model/model.h"
 #include "ui/picture/patch.h"
-#include "ui/picture/tone.h"
 
 namespace limpid::ui {
 
@@ -12,9 +12,6 @@ enum class Side { Raw, Result };
 /// put, so that brightness can be compared between slices, time points and settings.
 class Contrast : public Model {
  public:
-  void reset(std::int64_t channels);
-
-  /// Takes the file's own colours, if they tell its channels apart.
   void reset(const StackInfo& stack);
 
   /// Takes note of what is on show. Once `settled`, limits no longer follow it.

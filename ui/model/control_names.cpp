@@ -11,8 +11,8 @@ void nameControlsForTheWindow() {
     static const std::map<std::string_view, std::string> kControls{
         {"axes", "Read as"},
         {"for-channel", "its Deconvolve tick"},
-        {"iterations", "a number of iterations"},
-        {"model", "the kind of microscope, in the PSF panel"},
+        {"iterations", "Iterations, in Settings"},
+        {"model", "Kind, in the PSF panel"},
         {"deskew", "Deskew, under Steps"},
         {"mosaic-tiles", "Read as"},
         {"names", "Read as"},

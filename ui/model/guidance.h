@@ -1,13 +1,34 @@
 #pragma once
 
+#include <QString>
+#include <vector>
+
 #include "ui/model/session.h"
 
 namespace limpid::ui {
 
-/// What the user should know about the control that `topic` stands for.
-std::vector<Note> notesOn(const Session& session, Note::Topic topic);
+/// One line of the list of notes.
+struct Advice {
+  enum class Gravity { StopsTheJob, MayMislead, Informs };
 
-/// The last job's first few warnings about frames, most of which the user has not looked at.
-std::vector<Note> jobWarnings(const Session& session);
+  Gravity gravity = Gravity::Informs;
+  Note::Topic topic = Note::Topic::Stack;
+  QString headline;
+  QString detail;
+  QString setting;  ///< The key of the one that remedies it, if any.
+
+  bool operator==(const Advice&) const = default;
+};
+
+// Keys for what is no setting of a recipe.
+inline constexpr const char* kKeptSettingsKey = "kept-settings";
+inline constexpr const char* kRawStackKey = "raw-stack";
+
+/// All that the user should know of the stack, the settings and the last job: each once, the worst
+/// first.
+std::vector<Advice> adviceOn(const Session& session);
+
+/// "NA", "the emission of channels 2, 3": what a model still needs.
+QStringList missingForModel(const Session& session);
 
 }  // namespace limpid::ui

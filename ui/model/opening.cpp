@@ -4,12 +4,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/base/mapped.h"
+#include "core/engine/raw_stack.h"
 #include "core/image/memory_stack.h"
 #include "core/io/contents.h"
 #include "core/io/stack_file.h"
-#include "core/recipe/channels.h"
-#include "core/recipe/options/parameters.h"
 #include "core/recipe/recipe_file.h"
 #include "core/sample/sample.h"
 #include "ui/model/model.h"
@@ -23,14 +21,32 @@ std::filesystem::path writeVolume(Volume volume, const std::filesystem::path& pa
   return path;
 }
 
+Opened besideRawStack(Opened result, const std::optional<std::filesystem::path>& given,
+                      const std::stop_token& stop) {
+  const std::optional<RawStack> raw =
+      given ? openRawStack(*given, result.path) : findRawStack(result.path, stop);
+  if (!raw) {
+    result.recipe = {.method = MethodKind::None};
+    result.lacksRaw = true;
+    return result;
+  }
+  return {.path = raw->path,
+          .source = raw->source,
+          .recipe = raw->recipe,
+          .reading = raw->recipe.reading,
+          .resultPath = result.path,
+          .result = result.source};
+}
+
 }  // namespace
 
 std::filesystem::path sampleFolder() {
   return qtToPath(QStandardPaths::writableLocation(QStandardPaths::CacheLocation)) / "sample";
 }
 
-Opened openFiles(OpenRequest request, const std::filesystem::path& sampleFolder) {
-  Opened opened;
+Opened openFiles(OpenRequest request, const std::filesystem::path& sampleFolder,
+                 const std::stop_token& stop) {
+  Opened opened{.recipe = request.settings};
   if (request.sample) {
     std::filesystem::create_directories(sampleFolder);
     Sample sample = makeSample();
@@ -62,32 +78,27 @@ Opened openFiles(OpenRequest request, const std::filesystem::path& sampleFolder)
   for (const std::filesystem::path& psf : request.psfs) {
     opened.psfs.push_back(std::filesystem::absolute(psf));
   }
+  // Settings that come with a result ask for it to be worked on.
+  const bool isAlone = !opened.recipe && !request.reading && request.psfs.empty();
+  if (opened.source && (request.raw || (isAlone && isSolvedResult(opened.source->info())))) {
+    return besideRawStack(std::move(opened), request.raw, stop);
+  }
   return opened;
 }
 
-Recipe recipeAfter(const Opened& opened, Recipe recipe, const StackInfo& last) {
-  const auto namesOf = [](const StackInfo& stack) {
-    return tabulated(stack.channels, [&](auto each) { return stack.channel(each).name; });
-  };
+Recipe recipeAfter(const Opened& opened, Recipe recipe) {
   const Reading reading = opened.source ? opened.reading : recipe.reading;
   if (opened.source) {
-    recipe.backgrounds.clear();
-    recipe.noiseFloors.clear();
-    recipe.gains.clear();
-    forgetOwnValues(recipe, {parameters::kBackground.name, parameters::kNoiseFloor.name,
-                             parameters::kGain.name});
-    // Another set of channels has other needs.
-    if (namesOf(last) != namesOf(opened.source->info()) && last.extent != Index3()) {
-      recipe.channels.clear();
-    }
-    recipe.voxelSize = {};
-    recipe.fitted = {};
     // The sample's PSF belongs to no real microscope.
     std::erase_if(recipe.psfs, [](const auto& psf) { return psf.parent_path() == sampleFolder(); });
   }
   if (opened.recipe) {
-    const auto psfs = opened.recipe->psfs.empty() ? recipe.psfs : opened.recipe->psfs;
-    recipe = *opened.recipe;
+    const Recipe& loaded = *opened.recipe;
+    const bool saysNothingOfPsf = !opened.source && loaded.psfs.empty() &&
+                                  loaded.psfModel == PsfModelSettings() &&
+                                  loaded.fitted == FittedPsf();
+    const auto psfs = saysNothingOfPsf ? recipe.psfs : loaded.psfs;
+    recipe = loaded;
     recipe.psfs = psfs;
   }
   if (!opened.psfs.empty()) {

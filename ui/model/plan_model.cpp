@@ -12,7 +12,9 @@ PlanModel::PlanModel(bool allGpus) : allGpus_(allGpus) {
   connect(&rest_, &QTimer::timeout, this, &PlanModel::start);
   connect(&worker_, &Worker::finished, this, &Model::changed);
   connect(&worker_, &Worker::failed, this, [this](const QString& why) {
-    lines_ = {{.text = why.toStdString(), .warning = true}};
+    summary_.clear();
+    notes_.clear();
+    problem_ = why;
     emit changed();
   });
 }
@@ -27,7 +29,9 @@ void PlanModel::update(const std::optional<Subject>& subject) {
     rest_.start();
   } else {
     rest_.stop();
-    lines_.clear();
+    summary_.clear();
+    notes_.clear();
+    problem_.clear();
   }
 }
 
@@ -43,13 +47,13 @@ void PlanModel::start() {
     const JobPlan plan = planJob(*job.source, job.recipe, {job.device, job.memoryLimit},
                                  {.stop = task.stop()}, job.psfs, job.pipeline);
     task.send([this, plan, result = job.pipeline->output()] {
-      lines_ = {{.text = toQt(describePlan(plan)).trimmed().toStdString()}};
+      summary_ = toQt(describePlan(plan)).trimmed();
+      notes_ = plan.notes;
+      problem_.clear();
       if (const auto bytes = tooLargeForMemory(result)) {
-        lines_.push_back({.text = tr("The result (%1) is too large for memory, and goes to a file.")
-                                      .arg(toQt(formatBytes(*bytes)))
-                                      .toStdString()});
+        summary_ += tr("\nThe result (%1) is too large for memory, and goes to a file.")
+                        .arg(toQt(formatBytes(*bytes)));
       }
-      lines_.insert(lines_.end(), plan.notes.begin(), plan.notes.end());
     });
   });
 }

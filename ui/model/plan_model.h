@@ -40,10 +40,13 @@ class PlanModel : public Model {
   /// The size of such a result, if it is too large for memory.
   std::optional<std::int64_t> tooLargeForMemory(const StackInfo& result) const;
 
-  /// The plan and its notes, or a warning that says why the job cannot run.
-  const std::vector<Note>& lines() const { return lines_; }
+  /// Its tiles, memory and time.
+  const QString& summary() const { return summary_; }
+  const std::vector<Note>& notes() const { return notes_; }
+  /// Why the job cannot run; empty if it can.
+  const QString& problem() const { return problem_; }
 
-  /// Whether lines() are still those of earlier parameters.
+  /// Whether these are still those of earlier parameters.
   bool busy() const { return rest_.isActive() || worker_.busy(); }
 
  private:
@@ -53,7 +56,9 @@ class PlanModel : public Model {
   std::optional<std::int64_t> resultMemory_;
   bool allGpus_;
   std::optional<Subject> subject_;
-  std::vector<Note> lines_;
+  QString summary_;
+  std::vector<Note> notes_;
+  QString problem_;
   QTimer rest_;
   Worker worker_;
 };

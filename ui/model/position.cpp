@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/mapped.h"
+#include "core/picture/channel_colours.h"
 
 namespace limpid::ui {
 
@@ -14,21 +15,13 @@ Index3 nearestIn(const Box& box, Index3 at) {
 }
 
 void Position::reset(const StackInfo& stack) {
-  constexpr std::int64_t kMostChannelsInFirstComposite = 4;
   whole_ = wholeBox(stack.extent);
   last_ = {stack.timePoints - 1, stack.channels - 1};
   crosshair_ = {stack.extent.x / 2, stack.extent.y / 2, stack.extent.z / 2};
-  // Transmitted light is bright everywhere, and would wash out the others.
-  visible_.clear();
-  for (std::int64_t channel = 0; channel < stack.channels; ++channel) {
-    if (!stack.channel(channel).isTransmitted()) {
-      visible_.insert(channel);
-    }
-  }
-  frame_ = {.channel = visible_.empty() ? 0 : *visible_.begin()};
-  if (visible_.empty() || std::ssize(visible_) > kMostChannelsInFirstComposite) {
-    visible_ = {frame_.channel};
-  }
+  const std::vector<std::int64_t> channels = usualChannels(stack);
+  visible_ = {channels.begin(), channels.end()};
+  frame_ = {.channel = channels.front()};
+  profileCursor_.reset();
   pointer_.reset();
   line_.reset();
   emit changed();
@@ -92,9 +85,24 @@ std::vector<Frame> Position::visibleFrames() const {
   return mapped(visible_, [this](std::int64_t channel) { return Frame{frame_.time, channel}; });
 }
 
-Line Position::profileLine() const {
-  return line_.value_or(
-      Line{{0, crosshair_.y, crosshair_.z}, {whole_.extent.x - 1, crosshair_.y, crosshair_.z}});
+void Position::setLine(const std::optional<ProfileLine>& line) {
+  profileCursor_.reset();
+  assign(line_, line);
+}
+
+void Position::setProfileAxis(int axis) {
+  profileAxis_ = axis;
+  setLine(std::nullopt);
+  emit changed();
+}
+
+ProfileLine Position::profileLine() const {
+  ProfileLine through{crosshair_, crosshair_, profileAxis_ == 2 ? 1 : 2};
+  through.from[profileAxis_] = 0;
+  through.to[profileAxis_] = whole_.extent[profileAxis_] - 1;
+  ProfileLine line = line_.value_or(through);
+  line.width = profileWidth_;
+  return line;
 }
 
 }  // namespace limpid::ui

@@ -5,16 +5,10 @@
 #include <vector>
 
 #include "core/image/stack.h"
+#include "core/picture/profile.h"
 #include "ui/model/model.h"
 
 namespace limpid::ui {
-
-struct Line {
-  Index3 from;
-  Index3 to;
-
-  bool operator==(const Line&) const = default;
-};
 
 /// The voxel of `box` that is nearest to `at`.
 Index3 nearestIn(const Box& box, Index3 at);
@@ -50,11 +44,18 @@ class Position : public Model {
   std::vector<Frame> visibleFrames() const;
 
   /// The line that the user drew for the profile.
-  const std::optional<Line>& line() const { return line_; }
-  void setLine(const std::optional<Line>& line) { assign(line_, line); }
+  const std::optional<ProfileLine>& line() const { return line_; }
+  void setLine(const std::optional<ProfileLine>& line);
 
-  /// The drawn line, or else the crosshair's row.
-  Line profileLine() const;
+  /// Without a drawn line, the profile runs through the crosshair along this axis.
+  int profileAxis() const { return profileAxis_; }
+  void setProfileAxis(int axis);
+  void setProfileWidth(int voxels) { assign(profileWidth_, voxels); }
+  ProfileLine profileLine() const;
+
+  /// The share of the line's length at which the profile's cursor stands.
+  std::optional<double> profileCursor() const { return profileCursor_; }
+  void setProfileCursor(double share) { assign(profileCursor_, std::clamp(share, 0.0, 1.0)); }
 
  private:
   Box whole_ = wholeBox({1, 1, 1});
@@ -63,7 +64,10 @@ class Position : public Model {
   std::optional<Index3> pointer_;
   Frame frame_;
   std::set<std::int64_t> visible_{0};
-  std::optional<Line> line_;
+  std::optional<ProfileLine> line_;
+  int profileAxis_ = 0;
+  int profileWidth_ = 1;
+  std::optional<double> profileCursor_;
 };
 
 }  // namespace limpid::ui

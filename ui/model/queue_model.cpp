@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/batch/listing.h"
+#include "core/batch/page/batch_page.h"
 #include "core/io/stack_file.h"
 
 namespace limpid::ui {
@@ -54,15 +55,22 @@ void QueueModel::add(const std::vector<std::filesystem::path>& inputs) {
 
 void QueueModel::start(bool watch) {
   begin(watch ? Activity::Watching : Activity::Running,
-        [watch, batch = batch_, placement = placement_](const BatchObserver& observer) {
-          watch ? watchBatch(batch, {}, placement, observer) : runBatch(batch, placement, observer);
+        [watch, batch = batch_, placement = placement_](const BatchObserver& outer) {
+          return runWithPage(batch, placement, outer, [&](const BatchObserver& observer) {
+            return watch ? watchBatch(batch, {}, placement, observer)
+                         : runBatch(batch, placement, observer);
+          });
         });
 }
 
 // This machine's device and memory say nothing about a node's.
 void QueueModel::sendToSlurm(const SlurmOptions& options) {
-  begin(Activity::OnSlurm, [options, batch = batch_](const BatchObserver& observer) {
-    runBatchOnSlurm(batch, {}, options, observer);
+  Batch batch = batch_;
+  batch.checksEach = false;
+  begin(Activity::OnSlurm, [options, batch](const BatchObserver& outer) {
+    return runWithPage(batch, {}, outer, [&](const BatchObserver& observer) {
+      return runBatchOnSlurm(batch, {}, options, observer);
+    });
   });
 }
 
@@ -105,7 +113,10 @@ void QueueModel::begin(Activity activity, const Run& run) {
   clearRows();
   activity_ = activity;
   stopping_ = false;
-  runner_.start([this, run](const Worker::Task& task) { run(observerFor(task)); });
+  runner_.start([this, run](const Worker::Task& task) {
+    task.send([this, page = run(observerFor(task)).page] { page_ = page; });
+  });
+  emit started();
   emit changed();
 }
 
@@ -131,6 +142,7 @@ void QueueModel::clearRows() {
   rows_.clear();
   places_.clear();
   notes_.clear();
+  page_.clear();
   emit rowsCleared();
 }
 

@@ -49,12 +49,16 @@ class QueueModel : public Model {
   /// What matched and how it is grouped, or why the batch cannot run.
   const std::vector<Note>& notes() const { return notes_; }
 
+  /// The page of pictures and verdicts that the last run wrote; empty if none.
+  const std::filesystem::path& page() const { return page_; }
+
  signals:
+  void started();
   void rowChanged(int index);
   void rowsCleared();
 
  private:
-  using Run = std::function<void(const BatchObserver&)>;
+  using Run = std::function<BatchSummary(const BatchObserver&)>;
 
   void list();
   void begin(Activity activity, const Run& run);
@@ -69,6 +73,7 @@ class QueueModel : public Model {
   std::vector<Row> rows_;
   std::map<std::string, int> places_;
   std::vector<Note> notes_;
+  std::filesystem::path page_;
   QTimer rest_;
   Worker lister_;
   Worker runner_;

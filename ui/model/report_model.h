@@ -3,6 +3,7 @@
 #include <future>
 #include <memory>
 
+#include "ui/model/model.h"
 #include "ui/work/worker.h"
 
 namespace limpid {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/engine/file_job.h"
+#include "core/engine/raw_stack.h"
 #include "core/image/memory_stack.h"
 #include "core/io/contents.h"
 #include "core/io/stack_file.h"
@@ -27,6 +28,7 @@ std::shared_ptr<const Source> run(const ResultModel::Job& job, Writing writing,
     return openStack(*job.file);
   }
   const auto result = shareLarge(MemoryStack(resultInfo(job.source->info(), job.recipe)));
+  rememberRawStack(job.input);
   runJob(*job.source, job.recipe, job.placement, *result, observer, job.psfs, job.pipeline);
   return result;
 }
@@ -62,6 +64,7 @@ void ResultModel::start(const Job& job, const std::shared_future<void>& deviceFr
     task.send([this, job, result = run(job, writing, task.observer())] {
       recipe_ = job.recipe;
       psfs_ = job.psfs;
+      isReopened_ = false;
       notes_ = notesOfRunningJob_;
       file_ = job.file;
       frames_.setSource(result);
@@ -69,9 +72,19 @@ void ResultModel::start(const Job& job, const std::shared_future<void>& deviceFr
   });
 }
 
+void ResultModel::reopen(const std::filesystem::path& file,
+                         const std::shared_ptr<const Source>& result, const Recipe& recipe) {
+  recipe_ = recipe;
+  psfs_.clear();
+  isReopened_ = true;
+  file_ = file;
+  frames_.setSource(result);
+}
+
 bool ResultModel::wasMadeWith(const PreparedPsfs& psfs) const {
-  return std::ranges::equal(
-      psfs, psfs_, [](const auto& a, const auto& b) { return sameBlur(a.get(), b.get()); });
+  return isReopened_ || std::ranges::equal(psfs, psfs_, [](const auto& a, const auto& b) {
+           return sameBlur(a.get(), b.get());
+         });
 }
 
 bool ResultModel::isReadFrom(const std::filesystem::path& file) const {
@@ -110,6 +123,7 @@ void ResultModel::begin(Activity activity, Worker::Work work) {
 void ResultModel::clear() {
   worker_.abandon();
   file_.reset();
+  isReopened_ = false;
   notes_.clear();
   frames_.setSource(nullptr);
 }

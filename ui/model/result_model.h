@@ -31,6 +31,11 @@ class ResultModel : public Model {
 
   /// Begins once `deviceFree` is ready.
   void start(const Job& job, const std::shared_future<void>& deviceFree);
+  /// Takes one that was made earlier with `recipe`.
+  void reopen(const std::filesystem::path& file, const std::shared_ptr<const Source>& result,
+              const Recipe& recipe);
+  bool isReopened() const { return isReopened_; }
+
   void save(const std::filesystem::path& file);
 
   /// For the files that are written from now on.
@@ -51,6 +56,7 @@ class ResultModel : public Model {
   bool unsaved() const { return exists() && !file_; }
   const std::optional<std::filesystem::path>& file() const { return file_; }
   const Recipe& recipe() const { return recipe_; }
+  /// None if it was reopened.
   const PreparedPsfs& psfs() const { return psfs_; }
 
   /// Whether the result is not in memory, and writing `file` would change it.
@@ -81,6 +87,7 @@ class ResultModel : public Model {
   Recipe recipe_;
   std::optional<std::filesystem::path> file_;
   PreparedPsfs psfs_;
+  bool isReopened_ = false;
   std::vector<Note> notes_;
   std::vector<Note> notesOfRunningJob_;
   FrameStore frames_;

@@ -1,14 +1,17 @@
 #include "ui/model/scene.h"
 
 #include <algorithm>
+#include "core/recipe/voxel_checks.h"
 
 namespace limpid::ui {
 namespace {
 
 Scene rawScene(const Session& session) {
   const bool moved = session.raw.source() != session.file();
-  return {{layersOf(session, session.raw.picture(), Side::Raw)},
-          {moved ? QObject::tr("Raw, in the result's geometry") : QObject::tr("Raw")}};
+  return {{layersOf(session, slicedPictures(session).raw, Side::Raw)},
+          {session.lacksRaw() ? QObject::tr("Result, without its raw stack")
+           : moved            ? QObject::tr("Raw, in the result's geometry")
+                              : QObject::tr("Raw")}};
 }
 
 Caption resultCaption(const Session& session) {
@@ -22,7 +25,7 @@ Caption resultCaption(const Session& session) {
     return {QObject::tr("%1 · out of date").arg(name), true};
   }
   const bool rough = shown.kind == Shown::Kind::Rough;
-  if (shown.iteration < goal) {
+  if (shown.kind != Shown::Kind::Final && shown.iteration < goal) {
     return {QObject::tr("%1 · iteration %2 of %3").arg(name).arg(shown.iteration).arg(goal),
             rough || !preview.busy()};
   }
@@ -47,9 +50,16 @@ Caption resultCaption(const Session& session) {
 
 Scene resultScene(const Session& session) {
   Scene scene = rawScene(session);
-  if (findPatch(session.shown().picture, session.position.frame()) != nullptr) {
-    scene.look.cover = layersOf(session, session.shown().picture, Side::Result);
+  if (session.lacksRaw()) {
+    return scene;
+  }
+  if (const Picture& picture = slicedPictures(session).result;
+      findPatch(picture, session.position.frame()) != nullptr) {
+    scene.look.cover = layersOf(session, picture, Side::Result);
     scene.caption = resultCaption(session);
+    if (session.comparison.projects() && !session.resultProjection.isCurrent()) {
+      scene.caption = {QObject::tr("Projection · out of date"), true};
+    }
   } else if (!session.steps.problem().isEmpty()) {
     scene.caption = {QObject::tr("Raw · the steps do not suit this stack"), true};
   } else if (session.lacksPsf()) {
@@ -88,6 +98,36 @@ std::vector<Layer> layersOf(const Session& session, const Picture& picture, Side
   return layers;
 }
 
+SlicedPictures slicedPictures(const Session& session) {
+  static const Picture kNone;
+  if (session.comparison.projects()) {
+    return {session.rawProjection.picture(), session.resultProjection.picture(),
+            session.pinProjection.picture()};
+  }
+  const std::optional<std::size_t> pinned = session.comparison.reference();
+  return {session.raw.picture(), session.shown().picture,
+          pinned ? session.comparison.candidates()[*pinned].picture : kNone};
+}
+
+std::optional<double> shownValueAt(const Session& session, const Picture& picture, int normal,
+                                   Index3 at) {
+  const Frame frame = session.position.frame();
+  if (!session.comparison.projects()) {
+    return valueAt(picture, frame, at);
+  }
+  at[normal] = 0;
+  const Patch* patch = findSlice(picture, frame, normal, 0);
+  return patch != nullptr && !patch->isReduced() && patch->box().contains(at)
+             ? std::optional(patch->voxels->valueAt(at - patch->origin))
+             : std::nullopt;
+}
+
+VoxelSize trustedVoxelSize(const Session& session) {
+  return hasPlaceholderPixels(session.stack(), session.recipe.value())
+             ? VoxelSize()
+             : session.shownStack().voxelSize;
+}
+
 Scene mainScene(const Session& session) {
   const ViewMode mode = session.comparison.shownMode();
   return mode == ViewMode::Raw        ? rawScene(session)
@@ -101,7 +141,7 @@ Scene referenceScene(const Session& session) {
     const Candidate& candidate = session.comparison.candidates()[*index];
     const Patch* patch = findPatch(candidate.picture, session.position.frame());
     const bool here = patch != nullptr && patch->box().contains(session.position.crosshair());
-    scene.look.cover = layersOf(session, candidate.picture, Side::Result);
+    scene.look.cover = layersOf(session, slicedPictures(session).pin, Side::Result);
     scene.caption = {here ? candidate.name : QObject::tr("%1 lies elsewhere").arg(candidate.name),
                      !here};
   }
@@ -113,15 +153,8 @@ Vector3 drawnVoxelSize(const Session& session) {
 }
 
 Vector3 drawnPsfVoxelSize(const Session& session) {
-  return drawnVoxelSize(
-      session.hasStack() ? session.steps.latest()->solverSource()->info().voxelSize : VoxelSize());
-}
-
-Vector3 drawnVoxelSize(const VoxelSize& size) {
-  if (!size.x) {
-    return {1, 1, 1};
-  }
-  return {*size.x, size.y.value_or(*size.x), size.z.value_or(*size.x)};
+  return drawnVoxelSize(session.hasStack() ? session.steps.latest()->solverInfo().voxelSize
+                                           : VoxelSize());
 }
 
 QString lengthUnit(const Session& session) {

@@ -24,14 +24,28 @@ struct Scene {
 /// The frames on show as they appear in `picture`.
 std::vector<Layer> layersOf(const Session& session, const Picture& picture, Side side);
 
+/// What the slice panes draw from: the pictures themselves, or their projections.
+struct SlicedPictures {
+  const Picture& raw;
+  const Picture& result;
+  const Picture& pin;
+};
+SlicedPictures slicedPictures(const Session& session);
+
+/// What a pane with that normal shows of the chosen channel at a voxel.
+std::optional<double> shownValueAt(const Session& session, const Picture& picture, int normal,
+                                   Index3 at);
+
+/// Of the stack on show, unless that is a placeholder.
+VoxelSize trustedVoxelSize(const Session& session);
+
 /// What the view mode asks for; in a comparison, its right side.
 Scene mainScene(const Session& session);
 
 /// The left side of a comparison: the raw data or a pinned candidate.
 Scene referenceScene(const Session& session);
 
-/// The size of a voxel on screen: micrometres, with unknown sides taken from known ones, or else 1.
-Vector3 drawnVoxelSize(const VoxelSize& size);
+using limpid::drawnVoxelSize;
 Vector3 drawnVoxelSize(const Session& session);
 
 /// A PSF has the solver's voxels, which a later step may change.

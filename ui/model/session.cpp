@@ -11,6 +11,7 @@
 #include "core/recipe/psf/sources.h"
 #include "core/recipe/resolve.h"
 #include "ui/model/control_names.h"
+#include "ui/model/text.h"
 
 namespace limpid::ui {
 
@@ -30,8 +31,10 @@ Session::Session(const std::string& deviceName)
     : devices(deviceName), plan(!deviceName.starts_with("cuda:")) {
   nameControlsForTheWindow();
   for (Model* model : std::initializer_list<Model*>{
-           &recipe, &channels, &devices, &position, &steps, &raw, &prepared, &inputs, &box,
-           &preview, &sweep, &result, &contrast, &comparison, &fit, &automatic, &quality, &plan}) {
+           &recipe,        &channels,         &devices,       &position,    &steps,   &raw,
+           &prepared,      &inputs,           &box,           &preview,     &sweep,   &result,
+           &contrast,      &comparison,       &fit,           &automatic,   &quality, &plan,
+           &rawProjection, &resultProjection, &pinProjection, &microscopes, &player}) {
     connect(model, &Model::changed, this, &Session::propagate);
     connect(model, &Model::failed, this, &Model::failed);
   }
@@ -44,7 +47,7 @@ Session::Session(const std::string& deviceName)
 
 void Session::open(const OpenRequest& request) {
   opener_.start([this, request, folder = sampleFolder()](const Worker::Task& task) {
-    task.send([this, opened = openFiles(request, folder)] {
+    task.send([this, opened = openFiles(request, folder, task.stop())] {
       adopt(opened);
       propagate();
       if (opened.source) {
@@ -58,13 +61,36 @@ void Session::open(const OpenRequest& request) {
   propagate();
 }
 
-void Session::adopt(const Opened& opened) {
-  const QScopedValueRollback together(propagating_, true);
-  Recipe next = recipeAfter(opened, recipe.asked(), hasStack() ? stack() : StackInfo());
+void Session::takeRecipe(const Opened& opened) {
+  if (opened.source && !isReviewing()) {
+    last_ = {recipe.asked(), hasStack() ? std::optional(stack()) : std::nullopt,
+             pathToQt(path_.filename()),
+             microscopes.chosen() != nullptr && !microscopes.isChanged()};
+  }
+  const bool carries = opened.source && last_.stack && !opened.recipe;
+  const Recipe base = carries ? carriedOver(last_.recipe, *last_.stack, opened.source->info())
+                      : opened.source ? last_.recipe
+                                      : recipe.asked();
+  Recipe next = recipeAfter(opened, base);
   if (next.method == MethodKind::None && !opened.psfs.empty()) {
     next.method = MethodKind::Deconvolve;
   }
   recipe.replace(next);
+  if (opened.source) {
+    const StackInfo& info = opened.source->info();
+    const bool sameMicroscope = carries && last_.hasMicroscope && microscopes.chosen() != nullptr &&
+                                opened.psfs.empty() && areRecordedAlike(*last_.stack, info);
+    microscopes.follow(info, sameMicroscope);
+    kept_ = {carries ? recipeAfter({.source = opened.source}, base) : Recipe(), last_.name,
+             sameMicroscope};
+  } else if (opened.recipe) {
+    kept_ = {};
+  }
+}
+
+void Session::adopt(const Opened& opened) {
+  const QScopedValueRollback together(propagating_, true);
+  takeRecipe(opened);
   inputs.forgetPsfs();
   if (!opened.source) {
     return;
@@ -87,6 +113,17 @@ void Session::adopt(const Opened& opened) {
   quality.clear();
   contrast.reset(info);
   comparison.unpinAll();
+  for (ProjectedPicture* each : {&rawProjection, &resultProjection, &pinProjection}) {
+    each->follow({}, {});
+  }
+  player.setPlaying(false);
+  lacksRaw_ = opened.lacksRaw;
+  if (opened.result) {
+    result.reopen(opened.resultPath, opened.result, recipe.value());
+    comparison.setMode(ViewMode::SideBySide);
+  } else if (lacksRaw_) {
+    comparison.setMode(ViewMode::Result);
+  }
 }
 
 const StackInfo& Session::stack() const {
@@ -120,7 +157,8 @@ bool Session::canSolve() const {
 }
 
 bool Session::canDeconvolve() const {
-  return canSolve() && !result.busy() && !quality.busy() && !opening() && !automatic.refused();
+  return canSolve() && !lacksRaw() && !result.busy() && !quality.busy() && !opening() &&
+         !automatic.refused();
 }
 
 bool Session::hasSeveralGpus() const {
@@ -179,9 +217,14 @@ void Session::propagate() {
   automatic.score(studyWith(recipe.value()), position.frame().channel,
                   preview.busy() || result.busy() || fit.busy());
   updatePlan();
-  queue.follow(forOtherStacks(recipe.asked(), solved), placement());
+  // A look at a result, or an empty window, must not change what the queue has made up to date.
+  const bool keepsOwn = !queue.batch().inputs.empty() && (isReviewing() || !hasStack());
+  queue.follow(keepsOwn ? queue.batch().recipe : forOtherStacks(recipe.asked(), solved),
+               placement());
   updateShown();
+  updateProjections();
   updateContrast();
+  player.update(shownStack().timePoints, isTimePointOnShow());
   if (!announcement_.isActive()) {
     announcement_.start();
   }
@@ -350,8 +393,25 @@ void Session::updateShown() {
   }
 }
 
+void Session::updateProjections() {
+  const std::vector<Frame> frames =
+      comparison.projects() ? position.visibleFrames() : std::vector<Frame>();
+  const std::optional<std::size_t> pinned = comparison.reference();
+  rawProjection.follow(raw.picture(), frames);
+  resultProjection.follow(shown_.picture, frames);
+  pinProjection.follow(pinned ? comparison.candidates()[*pinned].picture : Picture(), frames);
+}
+
+bool Session::isTimePointOnShow() const {
+  const bool hasResult = resultIsCurrent() ? result.frames().ready()
+                                           : !live_ || !canSolve() || result.busy() ||
+                                                 preview.complete() || !preview.problem().isEmpty();
+  return raw.ready() && rawProjection.isCurrent() &&
+         (comparison.mode() == ViewMode::Raw || (hasResult && resultProjection.isCurrent()));
+}
+
 void Session::updateContrast() {
-  if (!canSolve()) {
+  if (!canSolve() && shown_.kind != Shown::Kind::Final) {
     contrast.expectNewResult();
   }
   // The other methods keep the raw data's background and brightness.

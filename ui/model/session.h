@@ -11,8 +11,12 @@
 #include "ui/model/device_model.h"
 #include "ui/model/fit_model.h"
 #include "ui/model/inputs.h"
+#include "ui/model/kept_settings.h"
+#include "ui/model/microscope_model.h"
 #include "ui/model/opening.h"
 #include "ui/model/plan_model.h"
+#include "ui/model/player.h"
+#include "ui/model/projected_picture.h"
 #include "ui/model/queue_model.h"
 #include "ui/model/recipe_model.h"
 #include "ui/model/report_model.h"
@@ -61,6 +65,12 @@ class Session : public Model {
 
   bool deconvolves() const { return channels.method() == MethodKind::Deconvolve; }
 
+  /// Whether the stack is a result whose own raw stack was not found.
+  bool lacksRaw() const { return lacksRaw_ && !recipe.canUndo(); }
+  /// Whether a result has been opened, and its settings are untouched.
+  bool isReviewing() const { return lacksRaw() || (result.isReopened() && !recipe.canUndo()); }
+  const KeptSettings& kept() const { return kept_; }
+
   bool live() const { return live_; }
   void setLive(bool live);
 
@@ -100,6 +110,7 @@ class Session : public Model {
   DeviceModel devices;
   Position position;
   ChannelEdits channels{recipe, position};
+  Player player{position};
   StepsModel steps;
   FrameStore raw;       ///< The file's values, moved as the steps move them.
   FrameStore prepared;  ///< What the solver sees, where that is not `raw`.
@@ -110,6 +121,10 @@ class Session : public Model {
   ResultModel result;
   Contrast contrast;
   Comparison comparison;
+  ProjectedPicture rawProjection;
+  ProjectedPicture resultProjection;
+  ProjectedPicture pinProjection;
+  MicroscopeModel microscopes{recipe};
   FitModel fit{recipe};
   AutoModel automatic{recipe};
   ReportModel quality;
@@ -127,7 +142,10 @@ class Session : public Model {
 
  private:
   void adopt(const Opened& opened);
+  void takeRecipe(const Opened& opened);
   void propagate();
+  void updateProjections();
+  bool isTimePointOnShow() const;
   void followSteps();
   void readFrames(const std::vector<Frame>& frames);
   void findFocus();
@@ -145,6 +163,17 @@ class Session : public Model {
   StackInfo grid_;                        ///< What the position and the box were last fitted to.
   std::optional<Index3> firstCrosshair_;  ///< Until the stack has been read.
   Shown shown_;
+  KeptSettings kept_;
+  bool lacksRaw_ = false;
+
+  /// What the next stack takes its settings from. Looking at results leaves it as it is.
+  struct LastWork {
+    Recipe recipe;
+    std::optional<StackInfo> stack;
+    QString name;
+    bool hasMicroscope = false;
+  };
+  LastWork last_;
   std::optional<std::optional<std::filesystem::path>> afterAuto_;  ///< A job, with its file.
   bool live_ = true;
   bool deconvolved_ = true;  ///< What the contrast was last set for.

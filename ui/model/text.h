@@ -26,6 +26,9 @@ inline QString withTimesSigns(std::string_view text) {
 
 /// With as many digits as people read.
 inline QString formatValue(double value) {
+  if (!std::isfinite(value)) {
+    return QStringLiteral("not measured");
+  }
   const bool whole = std::abs(value) >= 1000 && std::abs(value) < 1e7;
   return whole ? QString::number(value, 'f', 0) : QString::number(value, 'g', 4);
 }

@@ -1,7 +1,5 @@
 #include "ui/panels/bindings.h"
 
-#include "ui/model/guidance.h"
-
 namespace limpid::ui {
 namespace {
 
@@ -44,13 +42,6 @@ NumberSlider* recipeSlider(Session& session, const parameters::Number& parameter
   });
   QObject::connect(slider, &NumberSlider::settled, &session.recipe, &RecipeModel::endGesture);
   return slider;
-}
-
-NoteList* noteList(const Session& session, Note::Topic topic) {
-  auto* list = new NoteList;
-  QObject::connect(&session, &Model::changed, list,
-                   [&session, list, topic] { list->setNotes(notesOn(session, topic)); });
-  return list;
 }
 
 }  // namespace limpid::ui

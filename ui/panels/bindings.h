@@ -25,6 +25,4 @@ NumberSlider* recipeSlider(Session& session, const parameters::Number& parameter
                            const NumberSlider::Scale& scale,
                            const std::function<void(Recipe&, double)>& set);
 
-NoteList* noteList(const Session& session, Note::Topic topic);
-
 }  // namespace limpid::ui

@@ -1,6 +1,7 @@
 #include "core/recipe/options/parameters.h"
 #include "ui/panels/bindings.h"
 #include "ui/panels/panels.h"
+#include "ui/widgets/theme.h"
 
 namespace limpid::ui {
 namespace {
@@ -39,7 +40,8 @@ QWidget* levelRow(Session& session, const QString& label, const parameters::Numb
                    [&session, values](double value) { setForChannel(session, values, value); });
   QObject::connect(field, &NumberField::emptied, field, estimate);
   observe(session, field, [=] {
-    field->showValue(inUse(), estimated());
+    field->showValue(inUse());
+    setStyleFlag(field, "measured", estimated());
     automatic->setEnabled(inUse().has_value());  // Until then there is no value to keep.
   });
   QWidget* row = labelledRow(label, {field, automatic});
@@ -76,7 +78,12 @@ QWidget* cameraPanel(Session& session) {
       levelRow(session, QObject::tr("Gain"), kGain, &Recipe::gains, [](const Levels& levels) {
         return levels.law.usable() ? toThreeDigits(levels.law.gain) : std::nullopt;
       }));
-  section->add(noteList(session, Note::Topic::Background));
+  return section;
+}
+
+QWidget* cameraSwitchesPanel(Session& session) {
+  using namespace parameters;
+  auto* section = new Section(QObject::tr("Camera's flaws"));
   section->add(switchBox(session, QObject::tr("Follow a drifting offset"), kFollowOffset,
                          &CameraSwitches::followOffset));
   section->add(switchBox(session, QObject::tr("Skip fill and dropped planes"), kSkipFill,

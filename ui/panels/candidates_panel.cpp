@@ -44,7 +44,9 @@ QWidget* candidateRow(Session& session, std::size_t index) {
   QObject::connect(&session, &Model::changed, holder, [=, &candidates] {
     holder->setVisible(index < candidates.size());
     if (index < candidates.size()) {
-      choice->setText(candidates[index].name + ":  " + summarise(candidates[index].recipe));
+      choice->setText(candidates[index].name + ":  " +
+                      summarise(candidates[index], candidates).replace('&', "&&"));
+      choice->setToolTip("<p>" + summarise(candidates[index], candidates).toHtmlEscaped() + "</p>");
     }
   });
   return holder;

@@ -168,8 +168,8 @@ QWidget* channelsPanel(Session& session) {
   section->hide();
   QObject::connect(&session, &Model::changed, section, [=, &session] {
     const StackInfo& stack = session.shownStack();
-    details->setText(
-        toQt(describeChannel(stack.channel(session.position.frame().channel), stack.objective)));
+    details->setText(toQt(
+        describeChannelBriefly(stack.channel(session.position.frame().channel), stack.objective)));
     details->setVisible(!details->text().isEmpty());
     link->setVisible(stack.channels > 1);
     section->setVisible(stack.channels > 1 || stack.channel(0).isTransmitted());

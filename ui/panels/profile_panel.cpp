@@ -1,66 +1,112 @@
-#include <algorithm>
-#include <cmath>
+#include <QAction>
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QLabel>
+#include <QPushButton>
 
-#include "ui/model/scene.h"
+#include "ui/model/profiles.h"
+#include "ui/model/text.h"
+#include "ui/panels/bindings.h"
 #include "ui/panels/panels.h"
+#include "ui/widgets/actions.h"
 #include "ui/widgets/plot.h"
 #include "ui/widgets/theme.h"
 
 namespace limpid::ui {
 namespace {
 
-/// The nearest voxel at each step along the line, against the distance from its start.
-QPolygonF profileOf(const Session& session, const Picture& picture) {
-  const Line line = session.position.profileLine();
-  const Index3 span = line.to - line.from;
-  const Vector3 voxel = drawnVoxelSize(session);
-  const double length = std::hypot(span.x * voxel.x, span.y * voxel.y, span.z * voxel.z);
-  const std::int64_t steps = std::max({std::abs(span.x), std::abs(span.y), std::abs(span.z)});
-  QPolygonF points;
-  for (std::int64_t step = 0; step <= steps; ++step) {
-    const double part = steps > 0 ? static_cast<double>(step) / steps : 0;
-    Index3 at = line.from;
-    for (const int axis : kAxes) {
-      at[axis] += std::llround(part * span[axis]);
-    }
-    if (const auto value = valueAt(picture, session.position.frame(), at);
-        value && std::isfinite(*value)) {
-      points << QPointF(part * length, *value);
+Curve curveOf(const Profiles::Entry& entry, const Profiles& profiles, const QString& unit) {
+  const std::array palette{colours().muted, colours().warning, colours().accent};
+  const Profile& profile = entry.profile;
+  Curve curve{entry.title, palette.at(static_cast<std::size_t>(entry.kind))};
+  for (std::size_t step = 0; step < profile.values.size(); ++step) {
+    if (const std::optional<double> value = profile.values[step]) {
+      curve.points << QPointF(step * profile.step, *value);
     }
   }
-  return points;
+  if (profiles.cursor) {
+    curve.name +=
+        ' ' +
+        formatValue(profile.values.at(std::lround(*profiles.cursor / profile.step)).value_or(NAN)) +
+        ',';
+  }
+  curve.name += entry.peak ? QObject::tr(" FWHM %1 %2").arg(entry.peak->fwhm(), 0, 'g', 3).arg(unit)
+                           : QObject::tr(" no FWHM");
+  if (const std::optional<HalfMaximum> peak = entry.peak) {
+    curve.bar = QLineF(peak->from, peak->level, peak->to, peak->level);
+  }
+  return curve;
 }
 
-Chart profileChart(const Session& session) {
-  Chart chart{lengthUnit(session),
-              session.position.line()
-                  ? QObject::tr("Along the drawn line")
-                  : QObject::tr("Along the crosshair's row; Ctrl+drag draws a line")};
-  const auto add = [&](const QString& name, const QColor& colour, const Picture& picture) {
-    if (const QPolygonF points = profileOf(session, picture); !points.isEmpty()) {
-      chart.curves.push_back({name, colour, points});
-    }
-  };
-  add(QObject::tr("Raw"), colours().muted, session.raw.picture());
-  if (const auto pinned = session.comparison.reference()) {
-    const Candidate& candidate = session.comparison.candidates()[*pinned];
-    add(candidate.name, colours().warning, candidate.picture);
+Chart profileChart(const Profiles& profiles) {
+  Chart chart{profiles.inMicrometres ? QStringLiteral(u"µm") : QStringLiteral("px")};
+  chart.marker = profiles.cursor;
+  chart.note = profiles.entries.empty() ? QObject::tr("There are no values along this line.")
+               : profiles.cursor
+                   ? QObject::tr("Cursor at %1 %2").arg(formatValue(*profiles.cursor), chart.xLabel)
+                   : QObject::tr("Click a peak to measure it");
+  for (const Profiles::Entry& entry : profiles.entries) {
+    chart.curves.push_back(curveOf(entry, profiles, chart.xLabel));
   }
-  const bool subtracts = session.channels.chosen().deconvolves();
-  add(session.shown().outOfDate ? QObject::tr("Result, out of date")
-      : subtracts               ? QObject::tr("Result, less background")
-                                : QObject::tr("Result"),
-      colours().accent, session.shown().picture);
   return chart;
 }
 
+/// A wide line takes a while, so nothing is sampled while it is hidden.
+class ProfilePlot : public Plot {
+ public:
+  explicit ProfilePlot(Session& session) : session_(session) {
+    setObjectName("profile");
+    setCursor(Qt::CrossCursor);
+    onPick([this](double distance) { session_.position.setProfileCursor(distance / length_); });
+    observe(session, this, [this] { refresh(); });
+  }
+
+ private:
+  void showEvent(QShowEvent*) override { refresh(); }
+
+  void refresh() {
+    if (isVisible() && session_.hasStack()) {
+      const Profiles profiles = profilesOf(session_);
+      length_ = profiles.length;
+      setChart(profileChart(profiles));
+    }
+  }
+
+  Session& session_;
+  double length_ = 1;
+};
+
 }  // namespace
 
-QWidget* profilePanel(const Session& session) {
-  auto* plot = new Plot;
-  plot->setObjectName("profile");
-  observe(session, plot, [&session, plot] { plot->setChart(profileChart(session)); });
-  return plot;
+QWidget* profilePanel(Session& session, const Actions& actions) {
+  static constexpr parameters::Number kWidth{
+      {"profile-width", "So many voxels across the line are averaged."}, 1, kWidestProfile};
+  constexpr int kDrawn = 3;
+  Position& position = session.position;
+  QComboBox* along = comboBox(
+      session,
+      {QObject::tr("Along X"), QObject::tr("Along Y"), QObject::tr("Along Z"),
+       QObject::tr("Drawn line")},
+      {"profile-line",
+       "Through the crosshair, or along a line that you draw in any slice with Ctrl + drag."},
+      [&position] { return position.line() ? kDrawn : position.profileAxis(); },
+      [&position, &actions](int index) {
+        index == kDrawn ? actions["profile"]->trigger() : position.setProfileAxis(index);
+      });
+  auto* width = new NumberField(kWidth, true);
+  QObject::connect(width, &NumberField::entered, width, [&position](double voxels) {
+    position.setProfileWidth(static_cast<int>(voxels));
+  });
+  observe(session, width, [width, &position] { width->showValue(position.profileLine().width); });
+  QPushButton* save = actions.button("save-profile");
+  save->setProperty("small", true);
+  QWidget* controls = stacked(
+      {along, row({plainLabel(QObject::tr("Width"), "muted"), width}), save}, {10, 6, 0, 6});
+  static_cast<QBoxLayout*>(controls->layout())->addStretch(1);
+  controls->setFixedWidth(124);
+  QWidget* panel = row({controls, new ProfilePlot(session)});
+  panel->setObjectName("profile-panel");
+  return panel;
 }
 
 }  // namespace limpid::ui

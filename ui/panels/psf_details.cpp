@@ -34,7 +34,9 @@ QWidget* sliceView(const Session& session, int normal) {
                            .arg(planeName(normal))
                            .arg(length(acrossAxis(normal)), 0, 'f', 1)
                            .arg(length(downAxis(normal)), 0, 'f', 1)
-                           .arg(lengthUnit(session)));
+                           .arg(session.steps.latest()->solverInfo().voxelSize.x
+                                    ? QStringLiteral(u"µm")
+                                    : QStringLiteral("px")));
     }
   });
   return captioned(picture, caption);
@@ -70,11 +72,11 @@ QStringList figuresAlong(int axis, const PsfFigures& figures) {
 
 QWidget* figureTable(const Session& session) {
   auto* table = new QWidget;
-  table->setToolTip(QObject::tr("Full widths at half height. Two voxels should span each."));
+  table->setToolTip(QObject::tr("The full width at half maximum. Two voxels should span each."));
   auto* grid = new QGridLayout(table);
   grid->setContentsMargins({});
   grid->setHorizontalSpacing(16);
-  const QStringList headings{QObject::tr("Width, nm"), QObject::tr("In voxels"),
+  const QStringList headings{QObject::tr("FWHM, nm"), QObject::tr("In voxels"),
                              QObject::tr("Fine enough")};
   for (int line = 0; line < headings.size(); ++line) {
     grid->addWidget(plainLabel(headings[line], "muted"), line + 1, 0);

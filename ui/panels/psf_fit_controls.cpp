@@ -21,20 +21,9 @@ QWidget* psfFitControls(Session& session, const Actions& actions) {
         session.recipe.edit(
             [&](Recipe& recipe) { recipe.fitPsf = on ? std::nullopt : std::optional(false); });
       });
-  auto* notes = new NoteList;
-  notes->setObjectName("fit-notes");
-  QWidget* controls = stacked({row({fit, use, nullptr}), notes});
+  QWidget* controls = row({fit, use, nullptr});
   observe(session, controls, [=, &session] {
     const Recipe& recipe = session.recipe.value();
-    std::vector<Note> said = session.fit.notes();
-    if (session.fit.busy()) {
-      said.push_back({Note::Topic::Psf, "Fitting the PSF to the stack."});
-    } else if (recipe.psfs.empty() && !describeFitted(presentOptics(session)).empty()) {
-      said.push_back({Note::Topic::Psf,
-                      "Fitted numbers, in blue, describe the blur. They are no measurement of the "
-                      "sample."});
-    }
-    notes->setNotes(said);
     // Of a file, there is only something to fit if it is sheared.
     controls->setVisible(recipe.psfs.empty()
                              ? !session.inputs.psfs().empty() || session.inputs.loadingPsfs()

@@ -1,3 +1,4 @@
+#include <QAbstractItemView>
 #include <QVBoxLayout>
 #include <algorithm>
 
@@ -103,6 +104,59 @@ QWidget* sliderRow(Session& session, const QString& label, const Quantity& quant
   return bound(session, quantity, slider->findChild<NumberField*>(), labelledRow(label, {slider}));
 }
 
+bool isStated(const FoundOptics& found, const Quantity& quantity) {
+  const auto origin = found.origins.find(&quantity);
+  return origin != found.origins.end() &&
+         (origin->second == Origin::Given || origin->second == Origin::File);
+}
+
+/// A dye's laser line is only a better guess, so it gives way to the file's.
+QComboBox* dyeBox(Session& session) {
+  QStringList titles;
+  for (const Dye& dye : kDyes) {
+    titles << toQt(dye.title);
+  }
+  const auto last = std::make_shared<int>(0);
+  QComboBox* box = comboBox(
+      session, titles, {"dye", "Sets the chosen channel's wavelengths to those of a dye."},
+      [&session, last] {
+        const double emission = presentOptics(session).optics.emission;
+        const auto* dye = std::ranges::find(kDyes, emission, &Dye::emission);
+        return kDyes.at(*last).emission == emission ? *last
+               : dye == kDyes.end()                 ? -1
+                                                    : static_cast<int>(dye - kDyes.begin());
+      },
+      [&session, last](int index) {
+        const Dye& dye = kDyes.at(*last = index);
+        const bool needsLaser =
+            hasPinhole(presentOptics(session).optics.modality) &&
+            !session.stack().channel(session.position.frame().channel).excitation;
+        session.recipe.edit([&](Recipe& recipe) {
+          give(session, recipe, kEmission, dye.emission);
+          if (needsLaser) {
+            give(session, recipe, kExcitation, dye.laser);
+          }
+        });
+      });
+  box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+  box->setMaxVisibleItems(kDyes.size());
+  box->view()->setMinimumWidth(170);
+  observe(session, box, [box, &session] {
+    box->setPlaceholderText(session.stack().channels > 1
+                                ? QObject::tr("Dye %1…").arg(session.position.frame().channel + 1)
+                                : QObject::tr("Dye…"));
+  });
+  return box;
+}
+
+QWidget* emissionRow(Session& session) {
+  NumberField* field = fieldFor(session, kEmission);
+  field->setFixedWidth(44);
+  return bound(
+      session, kEmission, field,
+      labelledRow(QObject::tr("Emission"), {field, plainLabel("nm", "muted"), dyeBox(session)}));
+}
+
 QComboBox* mediumBox(Session& session, const Quantity& quantity) {
   QStringList names;
   for (const Medium& medium : quantity.media) {
@@ -111,13 +165,19 @@ QComboBox* mediumBox(Session& session, const Quantity& quantity) {
   QComboBox* box = comboBox(
       session, names, quantity,
       [&session, &quantity] {
-        const auto medium = std::ranges::find(
-            quantity.media, presentOptics(session).optics.*quantity.value, &Medium::index);
-        return medium == quantity.media.end() ? -1 : medium - quantity.media.begin();
+        constexpr double kRounding = 0.003;
+        const FoundOptics found = presentOptics(session);
+        const auto medium = std::ranges::find_if(quantity.media, [&](const Medium& each) {
+          return std::abs(each.index - found.optics.*quantity.value) < kRounding;
+        });
+        // A number that nobody has stated only happens to be a medium's.
+        return medium == quantity.media.end() || !isStated(found, quantity)
+                   ? -1
+                   : medium - quantity.media.begin();
       },
       [&session, &quantity](int index) { enter(session, quantity, quantity.media[index].index); });
   box->setObjectName(box->objectName() + "-medium");
-  box->setPlaceholderText(QObject::tr("Medium"));
+  box->setPlaceholderText(QObject::tr("Choose…"));
   return box;
 }
 
@@ -224,14 +284,13 @@ QWidget* psfModelControls(Session& session) {
                    return found.origins.contains(flaw) && isFitted(found.origins.at(flaw));
                  }));
   });
-  return stacked({labelledRow(QObject::tr("Microscope"), {modalityBox(session)}),
+  return stacked({labelledRow(QObject::tr("Kind"), {modalityBox(session)}),
                   fieldRow(session, QObject::tr("NA"), kAperture), immersionRow(session),
-                  fieldRow(session, QObject::tr("Excitation"), kExcitation),
-                  fieldRow(session, QObject::tr("Emission"), kEmission),
+                  fieldRow(session, QObject::tr("Excitation"), kExcitation), emissionRow(session),
                   fieldRow(session, QObject::tr("Pinhole"), kPinhole),
                   fieldRow(session, QObject::tr("Spacing"), kPinholeSpacing),
                   fieldRow(session, QObject::tr("Sheet"), kSheetThickness),
-                  labelledRow(QObject::tr("Sample"), {mediumBox(session, kSampleIndex)}),
+                  labelledRow(QObject::tr("Mounted in"), {mediumBox(session, kSampleIndex)}),
                   sliderRow(session, QObject::tr("Its index"), kSampleIndex, {1.33, 1.56, 0.002}),
                   sliderRow(session, QObject::tr("Depth, µm"), kDepth, {0, 100, 0.5}),
                   row({flipBox(session), followDepthBox(session), vectorialBox(session)}),

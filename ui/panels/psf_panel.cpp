@@ -103,7 +103,7 @@ QWidget* summary(const Session& session) {
       const QString sampling = toQt(judgeSampling(figures));
       text->setText(withTimesSigns(formatWidths(figures)) + '\n' + depthOnShow(session) +
                     sampling.section(':', 0, 0));
-      text->setToolTip(QObject::tr("Full widths at half height.") + '\n' + sampling);
+      text->setToolTip(QObject::tr("FWHM in X, Y and Z.") + '\n' + sampling);
     }
   });
   return row({top, side, text});
@@ -114,14 +114,8 @@ QString whatIsMissing(const Session& session) {
       !refusal.empty()) {
     return toQt(refusal);
   }
-  QStringList nouns;
-  for (const parameters::Parameter* parameter :
-       missingOptics(session.recipe.value(), session.stack())) {
-    nouns << (parameter == &parameters::kVoxelSize
-                  ? QObject::tr("the voxel size (above)")
-                  : toQt(static_cast<const parameters::Quantity*>(parameter)->noun));
-  }
-  return QObject::tr("The file does not say, so fill in: %1.").arg(nouns.join(", "));
+  return QObject::tr("The file does not say, so fill in: %1.")
+      .arg(missingForModel(session).join("; "));
 }
 
 /// The file's name, or what to do next.
@@ -169,7 +163,6 @@ class PsfPanel : public Section {
       setStyleFlag(button, "small");
     }
     add(row({choose_, details_, save_, nullptr}));
-    notes_ = add(new NoteList);
     connect(&session, &Session::stackOpened, this, [this] {
       chosen_.reset();
       lastFiles_.clear();
@@ -246,21 +239,6 @@ class PsfPanel : public Section {
     asIs_->setVisible(hasFile && present == Way::File);
     choose_->setVisible(present != Way::Model);
     setStyleFlag(choose_, "primary", !exists);
-    if (!session_.inputs.loadingPsfs()) {
-      notes_->setNotes(notesFor(present));
-    }
-  }
-
-  /// A model's values are in its fields, and the details have every note.
-  std::vector<Note> notesFor(Way way) const {
-    std::vector<Note> notes = notesOn(session_, Note::Topic::Psf);
-    if (way != Way::File) {
-      std::erase_if(notes, [](const Note& note) { return !note.warning; });
-    }
-    if (const auto psf = presentPsf(session_); psf && !psf->beads.empty()) {
-      notes.push_back({Note::Topic::Psf, summarise(psf->beads)});
-    }
-    return notes;
   }
 
   Session& session_;
@@ -277,7 +255,6 @@ class PsfPanel : public Section {
   QPushButton* choose_;
   QPushButton* details_;
   QPushButton* save_;
-  NoteList* notes_ = nullptr;
 };
 
 }  // namespace

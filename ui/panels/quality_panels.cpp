@@ -13,11 +13,11 @@
 #include "core/quality/findings.h"
 #include "core/quality/verdict.h"
 #include "core/recipe/options/parameters.h"
-#include "ui/model/guidance.h"
 #include "ui/panels/bindings.h"
 #include "ui/widgets/actions.h"
 #include "ui/widgets/plot.h"
 #include "ui/widgets/theme.h"
+#include "ui/widgets/thumbnail.h"
 
 namespace limpid::ui {
 namespace {
@@ -43,11 +43,10 @@ QWidget* inset(std::initializer_list<QWidget*> widgets) {
 
 QWidget* pictureOf(const Views& views, const QString& title) {
   const Figure& figure = views.top;
-  const QImage image(figure.pixels.data(), figure.width, figure.height, 3 * qsizetype{figure.width},
-                     QImage::Format_RGB888);
+  constexpr int kSide = 124;
+  const QImage image = toQImage(figure.image);
   auto* picture = new QLabel;
-  const QSizeF size =
-      QSizeF(figure.aspect, 1).scaled(kFigureHeight, kFigureHeight, Qt::KeepAspectRatio);
+  const QSizeF size = QSizeF(figure.aspect, 1).scaled(kSide, kSide, Qt::KeepAspectRatio);
   QPixmap pixmap = QPixmap::fromImage(image.scaled((size * picture->devicePixelRatio()).toSize()));
   pixmap.setDevicePixelRatio(picture->devicePixelRatio());
   picture->setPixmap(pixmap);
@@ -148,13 +147,9 @@ QString reportState(const Session& session) {
 QWidget* autoPanel(Session& session) {
   auto* plot = new HeldOutPlot(session.automatic);
   plot->setObjectName("auto-curves");
-  auto* notes = new NoteList;
-  QWidget* side = column({inset({notes})});
-  side->setFixedWidth(280);
-  QWidget* panel = row({side, plot});
+  QWidget* panel = row({plot});
   panel->setObjectName("auto-panel");
-  observe(session, panel, [&session, plot, notes] {
-    notes->setNotes(notesOn(session, Note::Topic::Quality));
+  observe(session, panel, [&session, plot] {
     const std::vector<Course> courses =
         session.automatic.coursesOf(session.position.frame().channel);
     plot->setChart(courses.empty()

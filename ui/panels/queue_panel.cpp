@@ -1,3 +1,4 @@
+#include <QDesktopServices>
 #include <QFileDialog>
 #include <QInputDialog>
 #include <QLabel>
@@ -20,16 +21,21 @@ namespace {
 
 class QueuePanel : public QWidget {
  public:
-  QueuePanel(Session& session, Settings& settings)
+  QueuePanel(Session& session, Settings& settings,
+             const std::function<void(const OpenRequest&)>& open)
       : session_(session), queue_(session.queue), settings_(settings) {
     setObjectName("queue-panel");
-    choices_ = stacked({inputRow(), outputRow()});
+    choices_ = stacked({inputRow(), outputRow(), writingRow(), optionsRow()});
     status_->setObjectName("queue-status");
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(10, 6, 10, 6);
     layout->setSpacing(4);
     layout->addWidget(choices_);
-    layout->addWidget(queueTable(queue_), 1);
+    layout->addWidget(
+        queueTable(queue_,
+                   [open](const BatchRow& row) { open({.stack = row.output, .raw = row.input}); }),
+        1);
+    layout->addWidget(status_);
     layout->addWidget(runRow());
     // Rows can change by the thousand.
     auto* soon = new QTimer(this);
@@ -59,11 +65,12 @@ class QueuePanel : public QWidget {
     return made;
   }
 
-  QCheckBox* option(const char* name, const QString& text, const QString& tip,
-                    void (*set)(Batch&, bool)) {
+  /// `member` finds its value in a batch.
+  QCheckBox* option(const char* name, const QString& text, const QString& tip, const auto& member) {
     auto* box = named(new QCheckBox(text), name, tip);
+    box->setChecked(member(queue_.batch()));
     connect(box, &QCheckBox::clicked, this,
-            [this, set](bool on) { queue_.edit([&](Batch& batch) { set(batch, on); }); });
+            [this, member](bool on) { queue_.edit([&](Batch& batch) { member(batch) = on; }); });
     return box;
   }
 
@@ -80,6 +87,7 @@ class QueuePanel : public QWidget {
     QLineEdit* pattern = field(
         "pattern", tr("Which names: * is any text, {c} marks the channel, and {z} joins planes."),
         [](Batch& batch, const QString& text) { batch.pattern = text.toStdString(); });
+    pattern->setText(toQt(queue_.batch().pattern));
     pattern->setPlaceholderText(tr("Pattern, such as *_ch{c}_*"));
     return row({button("add-files", tr("Add files…"), tr("Add stacks to the queue"),
                        [=, this] { choose(tr("Add stacks"), QFileDialog::ExistingFiles, add); }),
@@ -87,41 +95,58 @@ class QueuePanel : public QWidget {
                        [=, this] { choose(tr("Add a folder"), QFileDialog::Directory, add); }),
                 button("clear", tr("Clear"), tr("Empty the queue; no file is deleted"),
                        [this] { clear(); }),
-                pattern, watch_,
-                option("overwrite", tr("Overwrite"), tr("Replace results that are not up to date."),
-                       [](Batch& batch, bool on) {
-                         batch.ifExists = on ? IfExists::Replace : IfExists::Refuse;
-                       }),
+                pattern});
+  }
+
+  QWidget* optionsRow() {
+    auto* overwrite = named(new QCheckBox(tr("Overwrite")), "overwrite",
+                            tr("Replace results that are not up to date."));
+    connect(overwrite, &QCheckBox::clicked, this, [this](bool on) {
+      queue_.edit(
+          [&](Batch& batch) { batch.ifExists = on ? IfExists::Replace : IfExists::Refuse; });
+    });
+    return row({watch_, overwrite,
                 option("auto-each", tr("Auto for each"),
                        tr("While Auto is in charge, it chooses for each stack. Without a tick one "
                           "choice serves all, so that their results can be compared."),
-                       [](Batch& batch, bool on) { batch.choosesForEach = on; })});
+                       [](auto& batch) -> auto& { return batch.choosesForEach; }),
+                option("check-each", tr("Check each"),
+                       tr("At the end, gives each result the report's verdict. That takes about as "
+                          "long as Auto."),
+                       [](auto& batch) -> auto& { return batch.checksEach; }),
+                nullptr});
   }
 
   QWidget* outputRow() {
     output_ = field("output", tr("The folder for the results."),
                     [](Batch& batch, const QString& text) { batch.outputFolder = qtToPath(text); });
     output_->setPlaceholderText(tr("Folder for the results"));
+    const auto use = [this](const Paths& folders) {
+      queue_.edit([&](Batch& batch) { batch.outputFolder = folders.front(); });
+    };
+    return row({button("choose-output", tr("Results in…"), tr("Choose the folder for the results"),
+                       [=, this] { choose(tr("Results go in"), QFileDialog::Directory, use); }),
+                output_});
+  }
+
+  QWidget* writingRow() {
     auto* format = named(new QComboBox, "format", tr("The format of the results."));
     format->addItem(tr("Like each input"), "");
     format->addItem(tr("ImageJ TIFF"), "tif");
     format->addItem(tr("OME-TIFF"), "ome.tif");
     format->addItem(tr("OME-Zarr"), "ome.zarr");
     format->addItem(tr("Imaris"), "ims");
+    format->setCurrentIndex(format->findData(toQt(queue_.batch().format)));
     connect(format, &QComboBox::currentIndexChanged, this, [this, format] {
       queue_.edit(
           [&](Batch& batch) { batch.format = format->currentData().toString().toStdString(); });
     });
-    const auto use = [this](const Paths& folders) {
-      queue_.edit([&](Batch& batch) { batch.outputFolder = folders.front(); });
-    };
-    return row({button("choose-output", tr("Results in…"), tr("Choose the folder for the results"),
-                       [=, this] { choose(tr("Results go in"), QFileDialog::Directory, use); }),
-                output_, format,
+    return row({format,
                 option("compress", tr("Compress"), toQt(parameters::kCompress.help),
-                       [](Batch& batch, bool on) { batch.writing.compress = on; }),
+                       [](auto& batch) -> auto& { return batch.writing.compress; }),
                 option("uint16", tr("16-bit"), toQt(parameters::kUInt16.help),
-                       [](Batch& batch, bool on) { batch.writing.uint16 = on; })});
+                       [](auto& batch) -> auto& { return batch.writing.uint16; }),
+                nullptr});
   }
 
   QWidget* runRow() {
@@ -131,9 +156,11 @@ class QueuePanel : public QWidget {
     start_ = button("start", {}, tr("Run the present recipe on what is not up to date"), start);
     stop_ = button("stop", {}, tr("Stop; what is finished is kept"), [this] { queue_.stop(); });
     setStyleFlag(start_, "primary");
-    status_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    QWidget* holder = row({status_, slurm_, start_, stop_});
-    static_cast<QBoxLayout*>(holder->layout())->setStretch(0, 1);
+    page_ = button("page", tr("Open the overview"),
+                   tr("Show pictures and verdicts of all results in the browser"), [this] {
+                     QDesktopServices::openUrl(QUrl::fromLocalFile(pathToQt(queue_.page())));
+                   });
+    QWidget* holder = row({page_, nullptr, slurm_, start_, stop_});
     slurm_->setVisible(!QStandardPaths::findExecutable("sbatch").isEmpty());
     return holder;
   }
@@ -190,18 +217,21 @@ class QueuePanel : public QWidget {
                    (warning.isEmpty() ? notes.join(' ') : warning);
     if (queue_.batch().inputs.empty()) {
       text = tr("Drop stacks or a folder here, to run the present recipe on each.");
-    } else if (session_.lacksPsf()) {
+    } else if (lacksPsf()) {
       text = warning = tr("Choose a PSF first.");
     }
     status_->setText(wrappable(text));
-    status_->setMaximumHeight(2 * status_->fontMetrics().lineSpacing() + 2);
+    status_->setMaximumHeight(4 * status_->fontMetrics().lineSpacing() + 2);
     status_->setToolTip("<p>" + notes.join('\n').toHtmlEscaped().replace('\n', "<br>") + "</p>");
     setStyleFlag(status_, "warning", !warning.isEmpty());
   }
 
+  /// While a result is looked at, the queue keeps the recipe that it had.
+  bool lacksPsf() const { return session_.lacksPsf() && !session_.isReviewing(); }
+
   void refresh() {
     const bool idle = queue_.activity() == QueueModel::Activity::Idle;
-    const bool ready = idle && !queue_.batch().inputs.empty() && !session_.lacksPsf();
+    const bool ready = idle && !queue_.batch().inputs.empty() && !lacksPsf();
     const BatchSummary summary = queue_.summary();
     if (qtToPath(output_->text().trimmed()) != queue_.batch().outputFolder) {
       output_->setText(pathToQt(queue_.batch().outputFolder));
@@ -214,6 +244,7 @@ class QueuePanel : public QWidget {
     stop_->setText(queue_.activity() == QueueModel::Activity::OnSlurm ? tr("Stop following")
                                                                       : tr("Stop"));
     stop_->setVisible(!idle);
+    page_->setVisible(!queue_.page().empty());
     showStatus(summary);
   }
 
@@ -225,6 +256,7 @@ class QueuePanel : public QWidget {
   QLabel* status_ = wrappingLabel({}, "note");
   QWidget* choices_ = nullptr;
   QLineEdit* output_ = nullptr;
+  QPushButton* page_ = nullptr;
   QPushButton* slurm_ = nullptr;
   QPushButton* start_ = nullptr;
   QPushButton* stop_ = nullptr;
@@ -232,8 +264,9 @@ class QueuePanel : public QWidget {
 
 }  // namespace
 
-QWidget* queuePanel(Session& session, Settings& settings) {
-  return new QueuePanel(session, settings);
+QWidget* queuePanel(Session& session, Settings& settings,
+                    const std::function<void(const OpenRequest&)>& open) {
+  return new QueuePanel(session, settings, open);
 }
 
 }  // namespace limpid::ui

@@ -1,9 +1,11 @@
 #include "ui/panels/queue_table.h"
 
 #include <QHeaderView>
+#include <QLabel>
 #include <QTreeWidget>
 
 #include "ui/model/queue_model.h"
+#include "ui/widgets/section.h"
 #include "ui/widgets/theme.h"
 
 namespace limpid::ui {
@@ -34,12 +36,11 @@ void fillQueueItem(QTreeWidgetItem& item, const QueueModel& queue, int index) {
   // The whole path would push the cause out of sight.
   const QString message =
       toQt(row.message)
-          .replace("Add --overwrite", QObject::tr("Tick Overwrite"))
           .replace(toQt(quotePath(row.output)), toQt(quotePath(row.output.filename())))
           .replace(toQt(quotePath(textToPath(row.key))), '"' + toQt(row.name) + '"');
   const QStringList texts{toQt(row.name), pathToQt(row.output.filename()),
                           rowState(row, queue.activity()),
-                          failed || warnings.empty() ? message : warnings.join(' ')};
+                          failed ? message : message + ' ' + warnings.join(' ')};
   for (int column = 0; column < texts.size(); ++column) {
     item.setText(column, texts[column].simplified());
     item.setToolTip(column,
@@ -52,7 +53,7 @@ void fillQueueItem(QTreeWidgetItem& item, const QueueModel& queue, int index) {
 
 }  // namespace
 
-QWidget* queueTable(const QueueModel& queue) {
+QWidget* queueTable(const QueueModel& queue, const std::function<void(const BatchRow&)>& review) {
   auto* table = new QTreeWidget;
   table->setObjectName("queue-table");
   table->setAccessibleName(QObject::tr("Queue"));
@@ -60,10 +61,31 @@ QWidget* queueTable(const QueueModel& queue) {
       {QObject::tr("Stack"), QObject::tr("Result"), QObject::tr("State"), QObject::tr("Notes")});
   table->setRootIsDecorated(false);
   table->setUniformRowHeights(true);
-  table->setSelectionMode(QAbstractItemView::NoSelection);
+  table->setSelectionMode(QAbstractItemView::SingleSelection);
   table->setMinimumHeight(1);
   table->header()->setDefaultSectionSize(150);
-  table->header()->resizeSection(2, 110);
+  table->header()->resizeSection(2, 100);
+  table->setColumnHidden(1, true);
+  QLabel* details = wrappingLabel({}, "note");
+  details->setObjectName("queue-details");
+  const auto describeChosen = [table, details] {
+    const QTreeWidgetItem* item = table->currentItem();
+    details->setText(
+        item == nullptr
+            ? QObject::tr("Click a finished row to see its result beside its raw stack.")
+            : wrappable(item->text(0) + " → " + item->text(1) + ". " + item->text(3)));
+  };
+  describeChosen();
+  QObject::connect(table, &QTreeWidget::currentItemChanged, details, describeChosen);
+  QObject::connect(table, &QTreeWidget::itemChanged, details, describeChosen);
+  const auto open = [table, &queue, review](QTreeWidgetItem* item) {
+    const BatchRow& row = queue.rows().at(table->indexOfTopLevelItem(item)).row;
+    if (row.state == BatchRow::State::Done || row.state == BatchRow::State::UpToDate) {
+      review(row);
+    }
+  };
+  QObject::connect(table, &QTreeWidget::itemClicked, table, open);
+  QObject::connect(table, &QTreeWidget::itemActivated, table, open);
   QObject::connect(&queue, &QueueModel::rowsCleared, table, &QTreeWidget::clear);
   QObject::connect(&queue, &QueueModel::rowChanged, table, [table, &queue](int index) {
     QTreeWidgetItem* item = table->topLevelItem(index);
@@ -74,7 +96,8 @@ QWidget* queueTable(const QueueModel& queue) {
       fillQueueItem(*table->topLevelItem(index), queue, index);
     }
   });
-  return table;
+  details->setMaximumHeight(6 * details->fontMetrics().lineSpacing());
+  return stacked({table, details});
 }
 
 }  // namespace limpid::ui

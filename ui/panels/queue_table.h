@@ -1,12 +1,17 @@
 #pragma once
 
+#include <functional>
+
+#include "core/batch/batch.h"
+
 class QWidget;
 
 namespace limpid::ui {
 
 class QueueModel;
 
-/// A row for each stack: its result, its state and what there is to say.
-QWidget* queueTable(const QueueModel& queue);
+/// A row for each stack, with its state, and below them all that there is to say of the chosen one.
+/// `review` is called for a finished row that is clicked.
+QWidget* queueTable(const QueueModel& queue, const std::function<void(const BatchRow&)>& review);
 
 }  // namespace limpid::ui

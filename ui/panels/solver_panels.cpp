@@ -63,11 +63,7 @@ QWidget* iterationsPanel(Session& session) {
   NumberSlider* step = recipeSlider(session, parameters::kDenoiseStep, {1e-3, 1, 0.05, true},
                                     [](Recipe& r, double size) { r.denoiseStep = size; });
   showOnlyFor(MethodKind::Denoise, session, section->add(labelledRow(QObject::tr("Step"), {step})));
-  auto* warnings = section->add(new NoteList);
   observe(session, slider, [=, &session] {
-    std::vector<Note> notes = session.automatic.notes();
-    std::erase_if(notes, [](const Note& note) { return !note.warning; });
-    warnings->setNotes(notes);
     slider->showValue(session.channels.chosen().iterations);
     step->showValue(session.channels.shown().denoiseStep);
   });
@@ -99,7 +95,6 @@ QWidget* solverPanel(Session& session) {
                   [&session](bool on) {
                     session.channels.edit([&](Recipe& r) { r.solver.lift = on ? kUsualLift : 0; });
                   })));
-  section->add(noteList(session, Note::Topic::Solver));
   return section;
 }
 
@@ -130,7 +125,6 @@ QWidget* previewPanel(Session& session) {
       {"automatic-box", "Makes the box as large as the device can keep interactive."},
       [&session] { return session.box.automatic(); },
       [&session](bool on) { session.box.setAutomatic(on); }));
-  section->add(noteList(session, Note::Topic::Device));
   return section;
 }
 

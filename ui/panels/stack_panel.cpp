@@ -28,7 +28,7 @@ NumberField* voxelField(Session& session, int axis) {
 }
 
 /// Hidden if there is only one time point.
-QWidget* timeRow(Session& session) {
+QWidget* timeRow(Session& session, const Actions& actions) {
   const QString name = QObject::tr("Time");
   auto* slider = new QSlider(Qt::Horizontal);
   slider->setObjectName(name.toLower());
@@ -36,7 +36,9 @@ QWidget* timeRow(Session& session) {
   slider->setPageStep(1);
   slider->setToolTip(QObject::tr("Which one is shown and previewed; Deconvolve does them all."));
   QLabel* label = plainLabel();
-  QWidget* holder = labelledRow(name, {slider, label});
+  QPushButton* play = actions.button("play");
+  play->setProperty("small", true);
+  QWidget* holder = row({plainLabel(name, "muted"), play, slider, label});
   QObject::connect(slider, &QSlider::valueChanged, slider, [&session](int value) {
     Frame frame = session.position.frame();
     frame.time = value;
@@ -47,6 +49,7 @@ QWidget* timeRow(Session& session) {
     slider->setMaximum(session.shownStack().timePoints - 1);
     slider->setValue(session.position.frame().time);
     label->setText(QString("%1 / %2").arg(slider->value() + 1).arg(slider->maximum() + 1));
+    play->setText(session.player.isPlaying() ? QObject::tr("Pause") : QObject::tr("Play"));
     holder->setVisible(slider->maximum() > 0);
   });
   return holder;
@@ -58,13 +61,12 @@ QWidget* stackPanel(Session& session, const Actions& actions) {
   auto* section = new Section(QObject::tr("Stack"));
   QLabel* name = section->add(wrappingLabel());
   QLabel* size = section->add(wrappingLabel({}, "muted"));
-  section->add(noteList(session, Note::Topic::Stack));
   section->add(
       labelledRow(QObject::tr("Voxel, µm"),
                   {voxelField(session, 0), voxelField(session, 1), voxelField(session, 2)}));
-  section->add(noteList(session, Note::Topic::VoxelSize));
+  section->add(microscopeControls(session, actions));
   QLabel* channel = section->add(wrappingLabel({}, "muted"));
-  section->add(timeRow(session));
+  section->add(timeRow(session, actions));
   section->addToHeading(actions.button("read-as"));
   observe(session, section, [=, &session] {
     const StackInfo& stack = session.stack();
@@ -73,8 +75,8 @@ QWidget* stackPanel(Session& session, const Actions& actions) {
                   toQt(sampleTypeName(stack.type)) + " · " +
                   toQt(formatBytes(stack.frameBytes() * stack.frameCount())));
     channel->setText(
-        toQt(describeChannel(session.shownStack().channel(session.position.frame().channel),
-                             session.shownStack().objective)));
+        toQt(describeChannelBriefly(session.shownStack().channel(session.position.frame().channel),
+                                    session.shownStack().objective)));
     channel->setVisible(!channel->text().isEmpty() && session.shownStack().channels == 1 &&
                         !stack.channel(0).isTransmitted());
   });

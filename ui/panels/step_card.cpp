@@ -103,8 +103,8 @@ class StepCard : public QWidget {
         return labelledRow(label, {choice(setting)});
       case Form::File:
         return labelledRow(label, {field(setting), chooser(setting)});
-      case Form::Matrices:
-        return matrices(setting);
+      case Form::Rows:
+        return rowsEditor(setting);
       case Form::Box:
         return labelledRow(label, {field(setting), boxTaker(setting)});
       default:
@@ -176,7 +176,7 @@ class StepCard : public QWidget {
     });
   }
 
-  QWidget* matrices(const StepSetting& setting) {
+  QWidget* rowsEditor(const StepSetting& setting) {
     auto* editor = new QPlainTextEdit;
     editor->setObjectName(nameOf(setting.key));
     editor->setAccessibleName(toQt(setting.label));
@@ -197,7 +197,8 @@ class StepCard : public QWidget {
     auto* holder = new QWidget;
     auto* rows = new QVBoxLayout(holder);
     rows->setContentsMargins({});
-    rows->addWidget(row({plainLabel(tr("Matrix, µm"), "muted"), nullptr, chooser(setting), apply}));
+    rows->addWidget(
+        row({plainLabel(toQt(setting.label), "muted"), nullptr, chooser(setting), apply}));
     rows->addWidget(editor);
     return holder;
   }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/recipe/chromatic_step.h"
 #include "core/recipe/options/table.h"
 #include "ui/model/step_edits.h"
 #include "ui/panels/bindings.h"
@@ -25,6 +26,10 @@ QPushButton* addButton(Session& session) {
     QAction* action = menu->addAction(toQt(kind.title), add, [&session, &kind] {
       session.recipe.edit([&](Recipe& recipe) {
         addStep(recipe, kind);
+        if (step::Chromatic* correction = chromaticIn(recipe);
+            correction != nullptr && correction->offsets.empty()) {
+          correction->offsets.resize(session.stack().channels);  // Rows to type into.
+        }
         if (session.lacksPsf()) {
           setMethodOfAll(recipe, MethodKind::None);
         }
@@ -146,7 +151,6 @@ QWidget* stepsPanel(Session& session) {
   section->add(psfGeometryRow(session));
   section->add(cardList(session, &Recipe::after));
   QLabel* summary = section->add(wrappingLabel({}, "note"));
-  section->add(noteList(session, Note::Topic::Steps));
   section->add(measurementList(session));
   observe(session, summary, [&session, summary] {
     summary->setText(outcome(session));

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/image/stack.h"
-#include "ui/picture/histogram.h"
+#include "core/picture/histogram.h"
 
 namespace limpid::ui {
 

@@ -39,7 +39,7 @@ Limits limitsWithoutOutliers(std::vector<double> values) {
 
 }  // namespace
 
-SliceImage seriesPicture(const Source& source, const std::stop_token& stop) {
+RgbImage seriesPicture(const Source& source, const std::stop_token& stop) {
   constexpr std::int64_t kMostPixels = 256;
   constexpr std::array<ChannelColour, 4> kHues{
       {{0, 255, 0}, {255, 0, 255}, {0, 128, 255}, {255, 255, 0}}};
@@ -47,7 +47,7 @@ SliceImage seriesPicture(const Source& source, const std::stop_token& stop) {
   const int down = info.extent.y == 1 ? 2 : 1;
   const Box box = middleSliceOf(info.extent, 3 - down);
   const std::int64_t stride = divideUp(std::max(box.extent.x, box.extent[down]), kMostPixels);
-  SliceImage image;
+  RgbImage image;
   image.width = divideUp(box.extent.x, stride);
   image.height = divideUp(box.extent[down], stride);
   image.pixels.resize(std::int64_t{image.width} * image.height);

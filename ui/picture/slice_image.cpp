@@ -8,7 +8,7 @@ namespace {
 /// A backdrop shows beside `sharper`, which may be itself.
 template <class Change>
 void forEachReducedPixel(const Patch& patch, const Patch& sharper, const SliceGrid& grid,
-                         SliceImage& image, const Change& change) {
+                         RgbImage& image, const Change& change) {
   const int across = acrossAxis(grid.normal);
   const int down = downAxis(grid.normal);
   const Box box = patch.box();
@@ -46,14 +46,15 @@ void forEachReducedPixel(const Patch& patch, const Patch& sharper, const SliceGr
 
 /// Calls `change(pixel, value)` for each pixel that `layer` has a voxel for.
 template <class Change>
-void forEachPixel(const Layer& layer, const SliceGrid& grid, SliceImage& image,
+void forEachPixel(const Layer& layer, const SliceGrid& grid, RgbImage& image,
                   const Change& change) {
   const Patch* patch =
       findSlice(layer.picture, layer.frame, grid.normal, grid.box.origin[grid.normal]);
   if (patch == nullptr) {
     return;
   }
-  if (const Patch* first = findPatch(layer.picture, layer.frame); first->isBackdrop) {
+  const Patch* first = patch->isBackdrop ? patch : findPatch(layer.picture, layer.frame);
+  if (first->isBackdrop) {
     forEachReducedPixel(*first, *patch, grid, image, change);
     if (patch != first) {
       forEachReducedPixel(*patch, *patch, grid, image, change);
@@ -83,15 +84,11 @@ void forEachPixel(const Layer& layer, const SliceGrid& grid, SliceImage& image,
   });
 }
 
-void addLayers(const std::vector<Layer>& layers, const SliceGrid& grid, SliceImage& image) {
+void addLayers(const std::vector<Layer>& layers, const SliceGrid& grid, RgbImage& image) {
   for (const Layer& layer : layers) {
     const ToneTable table(layer.tone);
-    forEachPixel(layer, grid, image, [&](Rgb& pixel, double value) {
-      const Rgb colour = table(value);
-      for (std::size_t i = 0; i < pixel.size(); ++i) {
-        pixel[i] = std::min(pixel[i] + colour[i], 255);
-      }
-    });
+    forEachPixel(layer, grid, image,
+                 [&](Rgb& pixel, double value) { addLight(pixel, table(value)); });
   }
 }
 
@@ -103,8 +100,8 @@ int SliceGrid::countBefore(int axis, std::int64_t position) const {
   return static_cast<int>((length + stride[axis] - 1) / stride[axis]);
 }
 
-SliceImage paintSlice(const Look& look, const SliceGrid& grid) {
-  SliceImage image{grid.count(acrossAxis(grid.normal)), grid.count(downAxis(grid.normal))};
+RgbImage paintSlice(const Look& look, const SliceGrid& grid) {
+  RgbImage image{grid.count(acrossAxis(grid.normal)), grid.count(downAxis(grid.normal))};
   image.pixels.resize(std::ptrdiff_t{image.width} * image.height);
   addLayers(look.base, grid, image);
   for (const Layer& layer : look.cover) {
@@ -114,7 +111,7 @@ SliceImage paintSlice(const Look& look, const SliceGrid& grid) {
   return image;
 }
 
-void wipe(SliceImage& image, const SliceImage& left, int columns) {
+void wipe(RgbImage& image, const RgbImage& left, int columns) {
   for (std::ptrdiff_t row = 0; row < image.height; ++row) {
     std::copy_n(left.pixels.begin() + row * image.width, columns,
                 image.pixels.begin() + row * image.width);

@@ -2,22 +2,11 @@
 
 #include <vector>
 
+#include "core/picture/planes.h"
+#include "core/picture/tone.h"
 #include "ui/picture/patch.h"
-#include "ui/picture/tone.h"
 
 namespace limpid::ui {
-
-/// The axes that run rightwards and downwards in a slice, as in Fiji's orthogonal views.
-constexpr int acrossAxis(int normal) {
-  return normal == 0 ? 2 : 0;
-}
-constexpr int downAxis(int normal) {
-  return normal == 1 ? 2 : 1;
-}
-
-constexpr const char* planeName(int normal) {
-  return normal == 0 ? "YZ" : normal == 1 ? "XZ" : "XY";
-}
 
 /// One channel, and its colours.
 struct Layer {
@@ -48,16 +37,9 @@ struct SliceGrid {
   bool operator==(const SliceGrid&) const = default;
 };
 
-/// Rows run from the top.
-struct SliceImage {
-  int width = 0;
-  int height = 0;
-  std::vector<Rgb> pixels;
-};
-
-SliceImage paintSlice(const Look& look, const SliceGrid& grid);
+RgbImage paintSlice(const Look& look, const SliceGrid& grid);
 
 /// Replaces the first `columns` of `image` with those of `left`, which has the same size.
-void wipe(SliceImage& image, const SliceImage& left, int columns);
+void wipe(RgbImage& image, const RgbImage& left, int columns);
 
 }  // namespace limpid::ui

@@ -72,9 +72,12 @@ std::vector<SweepAxis> sweepAxes(const Recipe& recipe) {
                       multiples(weight, {0.1, 0.3, 1, 3, 10}, parameters::kWeight)});
     }
     if (const auto& shape = regulariserKind(term.kind).shape; !shape.name.empty()) {
+      // Below 1, a p-norm with the weights that suit the other rows breaks the image up.
+      const bool isConvex = term.kind == Regulariser().kind && term.p >= 1;
+      const double first = isConvex ? shape.most / 2 : shape.most / 4;
       axes.push_back({SweepAxis::Kind::Exponent,
                       index,
-                      {shape.most / 4, shape.most / 2, shape.most * 3 / 4},
+                      {first, first + shape.most / 4, first + shape.most / 2},
                       shape.name});
     }
   }

@@ -115,7 +115,7 @@ QWidget* SliceCanvas::widget() const {
   return pipeline_->widget;
 }
 
-void SliceCanvas::draw(const SliceImage& image, const QRectF& target) {
+void SliceCanvas::draw(const RgbImage& image, const QRectF& target) {
   pipeline_->slice->SetVisibility(!image.pixels.empty());
   if (!image.pixels.empty()) {
     const QSizeF pixel(target.width() / image.width, target.height() / image.height);

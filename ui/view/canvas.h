@@ -27,7 +27,7 @@ class SliceCanvas {
   QWidget* widget() const;
 
   /// `target` is in the widget's coordinates.
-  void draw(const SliceImage& image, const QRectF& target);
+  void draw(const RgbImage& image, const QRectF& target);
 
  private:
   struct VtkObjects;

@@ -41,6 +41,7 @@ OrthoView::OrthoView(Session& session)
   qApp->installEventFilter(this);
   connect(&camera_, &Model::changed, this, &OrthoView::keepFitted);
   connect(&session, &Session::stackOpened, this, &OrthoView::resetView);
+  connect(&session, &Session::stackOpened, this, [this] { fillWith(nullptr); });
   connect(&session, &Session::reshaped, this, &OrthoView::resetView);
   observe(session, this, [this] {
     modes_.drawingLine = modes_.drawingLine && !session_.position.line();
@@ -74,10 +75,40 @@ void OrthoView::expectLine() {
   modes_.drawingLine = true;
 }
 
+void OrthoView::takeFocus() {
+  (isFilled() ? alone_ : slices_[2])->setFocus();
+}
+
+void OrthoView::toggleFilled() {
+  const QList<QWidget*> panes = findChildren<QWidget*>(Qt::FindDirectChildrenOnly);
+  const auto pointed = std::ranges::find_if(panes, &QWidget::underMouse);
+  QWidget* used =
+      focusWidget() != nullptr && focusWidget()->isVisible() ? focusWidget() : slices_[2];
+  fillWith(isFilled() ? nullptr : pointed != panes.end() ? *pointed : used);
+}
+
+void OrthoView::fillWith(QWidget* pane) {
+  alone_ = pane;
+  arrange();
+  takeFocus();
+  emit filledChanged();
+}
+
+Box OrthoView::visibleBox() const {
+  const Index3 extent = session_.shownStack().extent;
+  Box box = slices_[2]->sliceGeometry().visibleGrid(extent, 1e9).box;
+  box.origin.z = 0;
+  box.extent.z = extent.z;
+  return box;
+}
+
 bool OrthoView::eventFilter(QObject* watched, QEvent* event) {
   const QEvent::Type type = event->type();
   if (type == QEvent::Resize && watched->parent() == this) {
     keepFitted();
+  } else if (type == QEvent::MouseButtonDblClick && watched->parent() == this) {
+    fillWith(isFilled() ? nullptr : static_cast<QWidget*>(watched));
+    return true;
   } else if (type == QEvent::WindowDeactivate && watched == this) {
     // The keys will be let go elsewhere.
     modes_.panning = false;
@@ -93,6 +124,10 @@ bool OrthoView::eventFilter(QObject* watched, QEvent* event) {
 
 bool OrthoView::handleHeldKey(const QKeyEvent& event) {
   const bool pressed = event.type() == QEvent::KeyPress;
+  if (pressed && event.key() == Qt::Key_Escape && isFilled()) {
+    fillWith(nullptr);
+    return true;
+  }
   // Space presses buttons too, so it pans only while the pointer is here.
   const bool pans = event.key() == Qt::Key_Space &&
                     (underMouse() || isAncestorOf(window()->focusWidget()) || modes_.panning);
@@ -108,12 +143,11 @@ bool OrthoView::handleHeldKey(const QKeyEvent& event) {
 
 void OrthoView::arrange() {
   const bool paired = session_.comparison.mode() == ViewMode::SideBySide;
-  if (paired != sideBySide_) {
-    sideBySide_ = paired;
+  if (std::exchange(arranged_, std::pair(paired, alone_)) != std::pair(paired, alone_)) {
     const auto place = [&](QWidget* pane, int row, int column, bool shown) {
       grid_->removeWidget(pane);
-      grid_->addWidget(pane, row, column);
-      pane->setVisible(shown);
+      pane == alone_ ? grid_->addWidget(pane, 0, 0, 2, 2) : grid_->addWidget(pane, row, column);
+      pane->setVisible(isFilled() ? pane == alone_ : shown);
     };
     place(slices_[2], 0, paired ? 1 : 0, true);
     place(slices_[0], 0, 1, !paired);
@@ -134,7 +168,7 @@ void OrthoView::arrange() {
 }
 
 void OrthoView::keepFitted() {
-  if (!camera_.fitting()) {
+  if (!camera_.fitting() || alone_ == projection_) {
     return;
   }
   constexpr int kMargin = 10;

@@ -13,6 +13,8 @@ class SlicePane;
 /// The panes: XY with YZ to its right, XZ below and the projection in the corner; or XY and XZ in
 /// pairs side by side.
 class OrthoView : public QWidget {
+  Q_OBJECT
+
  public:
   explicit OrthoView(Session& session);
   ~OrthoView() override;
@@ -28,7 +30,21 @@ class OrthoView : public QWidget {
   bool wheelZooms() const { return modes_.wheelZooms; }
   void setWheelZooms(bool zooms) { modes_.wheelZooms = zooms; }
 
+  /// Gives the keys to a pane that is on show.
+  void takeFocus();
+
+  bool isFilled() const { return alone_ != nullptr; }
+  /// With the pane under the pointer, or else the one last used; or goes back to all panes.
+  void toggleFilled();
+
+  /// The voxels in view in the XY pane, through all of Z.
+  Box visibleBox() const;
+
+ signals:
+  void filledChanged();
+
  private:
+  void fillWith(QWidget* pane);
   bool eventFilter(QObject* watched, QEvent* event) override;
   bool handleHeldKey(const QKeyEvent& event);
   void arrange();
@@ -41,7 +57,8 @@ class OrthoView : public QWidget {
   QGridLayout* grid_;
   std::vector<SlicePane*> slices_;  ///< YZ, XZ, XY, then the references for XZ and XY.
   ProjectionPane* projection_;
-  std::optional<bool> sideBySide_;
+  QWidget* alone_ = nullptr;
+  std::optional<std::pair<bool, QWidget*>> arranged_;
   Index3 crosshair_;
 };
 

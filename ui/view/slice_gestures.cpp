@@ -108,7 +108,7 @@ SliceGestures::Drag SliceGestures::pan(QPointF start) const {
 
 SliceGestures::Drag SliceGestures::drawLine(QPointF start) const {
   return {Qt::PointingHandCursor, [this, from = voxelNear(start)](QPointF to) {
-            const Line line{from, voxelNear(to)};
+            const ProfileLine line{from, voxelNear(to), pane_.normal()};
             session_.position.setLine(line.to != from ? std::optional(line) : std::nullopt);
           }};
 }

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ui/picture/round_number.h"
+#include "core/picture/round_number.h"
 #include "ui/view/pane.h"
 
 namespace limpid::ui {
@@ -47,6 +47,22 @@ void paintWipe(QPainter& painter, double x, const QRectF& image) {
   }
 }
 
+void paintProfileLine(QPainter& painter, const QLineF& line, const SliceMarks& marks) {
+  const QPointF reach = marks.lineReach;
+  painter.setPen(Qt::NoPen);
+  painter.setBrush(QColor(255, 128, 96, 60));
+  painter.drawPolygon(
+      QPolygonF({line.p1() + reach, line.p2() + reach, line.p2() - reach, line.p1() - reach}));
+  painter.setBrush(Qt::NoBrush);
+  painter.setPen(QPen(QColor(255, 128, 96), 1.5));
+  painter.drawLine(line);
+  painter.drawEllipse(line.p1(), 3, 3);
+  if (marks.lineCursor) {
+    painter.setPen(QPen(Qt::white, 1.5));
+    painter.drawEllipse(*marks.lineCursor, 5, 5);
+  }
+}
+
 void paintScaleBar(QPainter& painter, const QRectF& pane, const SliceMarks& marks) {
   const double length = roundNumberBelow(std::min(pane.width() / 4, 130.0) / marks.pixelsPerUnit);
   const QString text = QString::number(length) + ' ' + marks.unit;
@@ -76,9 +92,7 @@ void paint(QPainter& painter, const QRectF& pane, const SliceMarks& marks) {
     paintCaption(painter, voxel.adjusted(-8, -8, 8, 8), Qt::AlignCenter, {value});
   }
   if (marks.line) {
-    painter.setPen(QPen(QColor(255, 128, 96), 1.5));
-    painter.drawLine(*marks.line);
-    painter.drawEllipse(marks.line->p1(), 3, 3);
+    paintProfileLine(painter, *marks.line, marks);
   }
   if (marks.wipe) {
     paintWipe(painter, *marks.wipe, image);

@@ -20,6 +20,8 @@ struct SliceMarks {
   bool boxDoubtful = false;
   std::optional<double> wipe;
   std::optional<QLineF> line;
+  QPointF lineReach;  ///< From the line to the edge of what it averages.
+  std::optional<QPointF> lineCursor;
   double pixelsPerUnit = 0;  ///< For the scale bar; there is none at 0.
   QString unit;
   std::vector<std::pair<QRectF, QString>> values;

@@ -6,10 +6,10 @@
 namespace limpid::ui {
 namespace {
 
-std::optional<double> shownValue(const Look& look, Frame frame, Index3 at) {
+std::optional<double> shownValue(const Session& session, const Look& look, int normal, Index3 at) {
   for (const auto* layers : {&look.cover, &look.base}) {
     for (const Layer& layer : *layers) {
-      if (const auto value = valueAt(layer.picture, frame, at)) {
+      if (const auto value = shownValueAt(session, layer.picture, normal, at)) {
         return value;
       }
     }
@@ -74,15 +74,18 @@ void SlicePane::redraw() {
   const SliceGeometry geometry = sliceGeometry();
   Drawing drawing{geometry, geometry.visibleGrid(session_.shownStack().extent, devicePixelRatio()),
                   scene.look};
-  if (role_ == Role::Main) {
+  if (session_.comparison.projects()) {
+    drawing.grid.box.origin[normal_] = 0;
+  } else if (role_ == Role::Main) {
     session_.raw.look(drawing.grid);
     if (session_.shown().kind == Shown::Kind::Final) {
       session_.result.frames().look(drawing.grid);
     }
   }
   SliceMarks marks = marksFor(drawing);
-  marks.name += describeDetail(drawing.look, drawing.grid);
-  if (normal_ == 2) {
+  marks.name +=
+      session_.comparison.projects() ? QString() : describeDetail(drawing.look, drawing.grid);
+  if (hasCaption()) {
     marks.caption = scene.caption;
   }
   marks.boxDoubtful = scene.caption.doubtful;
@@ -91,7 +94,7 @@ void SlicePane::redraw() {
     const QRectF range = wipeRange();
     const int across = acrossAxis(normal_);
     marks.wipe = std::lerp(range.left(), range.right(), session_.comparison.wipe());
-    marks.leftCaption = normal_ == 2 ? reference.caption : Caption();
+    marks.leftCaption = hasCaption() ? reference.caption : Caption();
     drawing.left = reference.look;
     drawing.leftColumns =
         drawing.grid.countBefore(across, std::llround(geometry.toPoint({*marks.wipe, 0})[across]));
@@ -99,7 +102,7 @@ void SlicePane::redraw() {
   addValues(drawing, marks);
   if (drawing != drawn_) {
     drawn_ = drawing;
-    SliceImage image = paintSlice(drawing.look, drawing.grid);
+    RgbImage image = paintSlice(drawing.look, drawing.grid);
     if (drawing.left) {
       wipe(image, paintSlice(*drawing.left, drawing.grid), drawing.leftColumns);
     }
@@ -120,7 +123,7 @@ SliceMarks SlicePane::marksFor(const Drawing& drawing) const {
                                .arg(geometry.position),
                    .image = geometry.rectOf(wholeBox(session_.shownStack().extent)),
                    .unit = lengthUnit(session_)};
-  if (normal_ == 2) {
+  if (hasCaption() && (normal_ != 0 || session_.shownStack().voxelSize.z)) {
     marks.pixelsPerUnit = geometry.scale.x / drawnVoxelSize(session_).x;
   }
   if (camera_.guidesShown()) {
@@ -131,9 +134,24 @@ SliceMarks SlicePane::marksFor(const Drawing& drawing) const {
   if (camera_.guidesShown() && session_.box.box() && previewing && !session_.lacksPsf()) {
     marks.box = geometry.rectOf(*session_.box.box());
   }
-  if (const auto& line = position.line();
-      line && line->from[normal_] == geometry.position && line->to[normal_] == geometry.position) {
-    marks.line = {geometry.toPixel(centreOf(line->from)), geometry.toPixel(centreOf(line->to))};
+  const bool projects = session_.comparison.projects();
+  if (projects) {
+    marks.name = tr("%1 · maximum%2")
+                     .arg(planeName(normal_),
+                          session_.rawProjection.isCoarse() ? tr(", coarse") : QString());
+  }
+  const ProfileLine line = position.profileLine();
+  const bool liesHere =
+      projects ? line.normal == normal_
+               : line.from[normal_] == geometry.position && line.to[normal_] == geometry.position;
+  if (liesHere && (position.line() || position.profileCursor() || line.width > 1)) {
+    marks.line = {geometry.toPixel(centreOf(line.from)), geometry.toPixel(centreOf(line.to))};
+    const Vector3 stride = strideAcross(line, drawnVoxelSize(session_));
+    marks.lineReach =
+        (geometry.toPixel(stride) - geometry.toPixel({})) * (line.width > 1 ? line.width / 2.0 : 0);
+    if (const std::optional<double> share = position.profileCursor()) {
+      marks.lineCursor = marks.line->pointAt(*share);
+    }
   }
   return marks;
 }
@@ -148,7 +166,7 @@ void SlicePane::addValues(const Drawing& drawing, SliceMarks& marks) const {
   forEachIndex(drawing.grid.box.extent, [&](Index3 offset) {
     const Index3 at = drawing.grid.box.origin + offset;
     const Look& look = offset[across] < drawing.leftColumns ? *drawing.left : drawing.look;
-    if (const auto value = shownValue(look, session_.position.frame(), at)) {
+    if (const auto value = shownValue(session_, look, normal_, at)) {
       marks.values.emplace_back(drawing.geometry.rectOf(Box{at, {1, 1, 1}}), formatValue(*value));
     }
   });

@@ -34,6 +34,9 @@ class SlicePane : public Pane {
     bool operator==(const Drawing&) const = default;
   };
 
+  /// And a scale bar.
+  bool hasCaption() const { return normal_ == 2 || size() == parentWidget()->size(); }
+
   void redraw() override;
   void paintMarks(QPainter& painter) const override;
   SliceMarks marksFor(const Drawing& drawing) const;

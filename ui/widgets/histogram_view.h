@@ -3,7 +3,7 @@
 #include <QWidget>
 #include <memory>
 
-#include "ui/picture/tone.h"
+#include "core/picture/tone.h"
 
 namespace limpid::ui {
 
@@ -17,7 +17,7 @@ class HistogramView : public QWidget {
   void display(const std::shared_ptr<const Histogram>& histogram, const Tone& tone);
 
  signals:
-  void limitsDragged(limpid::ui::Limits limits);
+  void limitsDragged(limpid::Limits limits);
 
  private:
   void paintEvent(QPaintEvent* event) override;

@@ -1,10 +1,11 @@
 #include "ui/widgets/plot.h"
 
+#include <QMouseEvent>
 #include <QPainter>
 #include <algorithm>
 #include <cmath>
 
-#include "ui/picture/round_number.h"
+#include "core/picture/round_number.h"
 #include "ui/widgets/theme.h"
 
 namespace limpid::ui {
@@ -29,6 +30,11 @@ std::vector<double> ticks(double from, double to, double count) {
     values.push_back(i * step);
   }
   return values;
+}
+
+QFont smallFont(QFont font) {
+  font.setPixelSize(11);
+  return font;
 }
 
 void paintAxes(QPainter& painter, const QRectF& area, const QRectF& range,
@@ -70,6 +76,19 @@ void Plot::setChart(const Chart& chart) {
   }
 }
 
+QRectF Plot::plotArea() const {
+  return rect().adjusted(
+      52, 24, -QFontMetrics(smallFont(font())).horizontalAdvance(chart_.xLabel) - 28, -19);
+}
+
+void Plot::mouseMoveEvent(QMouseEvent* event) {
+  if (pick_ && !chart_.curves.empty()) {
+    const QRectF range = rangeOf(chart_);
+    pick_(std::lerp(range.left(), range.right(),
+                    (event->position().x() - plotArea().left()) / plotArea().width()));
+  }
+}
+
 void Plot::paintEvent(QPaintEvent*) {
   QPainter painter(this);
   painter.setPen(colours().muted);
@@ -77,11 +96,8 @@ void Plot::paintEvent(QPaintEvent*) {
     painter.drawText(rect(), Qt::AlignCenter, chart_.note);
     return;
   }
-  QFont small = font();
-  small.setPixelSize(11);
-  painter.setFont(small);
-  const int labelWidth = painter.fontMetrics().horizontalAdvance(chart_.xLabel);
-  const QRectF area = rect().adjusted(52, 24, -labelWidth - 28, -19);
+  painter.setFont(smallFont(font()));
+  const QRectF area = plotArea();
   const QRectF range = rangeOf(chart_);
   QTransform toPixels = QTransform::fromTranslate(area.left(), area.bottom());
   toPixels.scale(area.width() / range.width(), -area.height() / range.height());
@@ -99,6 +115,10 @@ void Plot::paintEvent(QPaintEvent*) {
     // Wide pens take seconds over thousands of jagged points.
     painter.setPen(QPen(curve.colour, curve.points.size() > 300 ? 0 : 1.6));
     painter.drawPolyline(toPixels.map(curve.points));
+    if (curve.bar) {
+      painter.setPen(QPen(curve.colour, 3, Qt::SolidLine, Qt::FlatCap));
+      painter.drawLine(toPixels.map(*curve.bar));
+    }
   }
 }
 

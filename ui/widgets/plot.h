@@ -2,6 +2,7 @@
 
 #include <QPolygonF>
 #include <QWidget>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -11,6 +12,7 @@ struct Curve {
   QString name;
   QColor colour;
   QPolygonF points;
+  std::optional<QLineF> bar;  ///< Such as a peak's FWHM.
 
   bool operator==(const Curve&) const = default;
 };
@@ -29,10 +31,17 @@ class Plot : public QWidget {
   const Chart& chart() const { return chart_; }
   void setChart(const Chart& chart);
 
+  /// `pick` is told the x of each click or drag.
+  void onPick(std::function<void(double)> pick) { pick_ = std::move(pick); }
+
  private:
+  QRectF plotArea() const;
   void paintEvent(QPaintEvent* event) override;
+  void mousePressEvent(QMouseEvent* event) override { mouseMoveEvent(event); }
+  void mouseMoveEvent(QMouseEvent* event) override;
 
   Chart chart_;
+  std::function<void(double)> pick_;
 };
 
 }  // namespace limpid::ui

@@ -4,6 +4,7 @@
 #include <QLabel>
 #include <QPushButton>
 #include <QScrollArea>
+#include <QTimer>
 
 #include "ui/widgets/theme.h"
 
@@ -67,7 +68,9 @@ QWidget* row(std::initializer_list<QWidget*> widgets) {
 QWidget* labelledRow(const QString& label, std::initializer_list<QWidget*> widgets) {
   QWidget* holder = row(widgets);
   QLabel* name = plainLabel(label, "muted");
-  name->setFixedWidth(name->fontMetrics().horizontalAdvance("Acceleration") + 2);
+  const QFontMetrics metrics = name->fontMetrics();
+  name->setFixedWidth(
+      std::max(metrics.horizontalAdvance("Acceleration"), metrics.horizontalAdvance(label)) + 2);
   name->setToolTip((*widgets.begin())->toolTip());
   static_cast<QBoxLayout*>(holder->layout())->insertWidget(0, name);
   return holder;
@@ -93,13 +96,19 @@ void NoteList::setNotes(const std::vector<Note>& notes) {
   setVisible(!notes.empty());
 }
 
-Section::Section(const QString& title) : body_(new QVBoxLayout(this)), heading_(new QHBoxLayout) {
+Section::Section(const QString& title)
+    : body_(new QVBoxLayout(this)), heading_(new QHBoxLayout), mark_(new QPushButton("!")) {
   setAttribute(Qt::WA_StyledBackground);
   setProperty("section", true);
   body_->setContentsMargins(12, 8, 12, 10);
   body_->setSpacing(5);
   body_->addLayout(heading_);
-  heading_->addWidget(plainLabel(title, "heading"), 1);
+  heading_->addWidget(plainLabel(title, "heading"));
+  heading_->addWidget(mark_);
+  heading_->addStretch(1);
+  mark_->setProperty("mark", true);
+  mark_->setAccessibleName(tr("Notes on %1").arg(title));
+  mark_->hide();
 }
 
 void Section::addToBody(QWidget* widget) {
@@ -109,6 +118,33 @@ void Section::addToBody(QWidget* widget) {
 void Section::addToHeading(QWidget* widget) {
   setStyleFlag(widget, "small");
   heading_->addWidget(widget);
+}
+
+QWidget* folded(const QString& title, const QString& name, QWidget* content) {
+  auto* toggle = new QPushButton("▸ " + title);
+  toggle->setObjectName(name);
+  toggle->setProperty("fold", true);
+  toggle->setCheckable(true);
+  content->hide();
+  QObject::connect(toggle, &QPushButton::toggled, content, [=](bool open) {
+    toggle->setText((open ? "▾" : "▸") + toggle->text().mid(1));
+    content->setVisible(open);
+  });
+  QWidget* holder = stacked({toggle, content});
+  holder->setProperty("folds", true);
+  return holder;
+}
+
+void reveal(QWidget& control) {
+  for (QWidget* outer = control.parentWidget(); outer != nullptr; outer = outer->parentWidget()) {
+    if (outer->property("folds").toBool()) {
+      outer->findChild<QPushButton*>(Qt::FindDirectChildrenOnly)->setChecked(true);
+    } else if (auto* area = qobject_cast<QScrollArea*>(outer)) {
+      // Once what has been unfolded has its place.
+      QTimer::singleShot(0, &control, [area, &control] { area->ensureWidgetVisible(&control); });
+    }
+  }
+  control.setFocus(Qt::TabFocusReason);
 }
 
 QWidget* column(std::initializer_list<QWidget*> sections) {

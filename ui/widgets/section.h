@@ -33,7 +33,7 @@ QWidget* stacked(std::initializer_list<QWidget*> widgets, QMargins margins = {})
 /// A row that starts with a label, in line with those above and below it.
 QWidget* labelledRow(const QString& label, std::initializer_list<QWidget*> widgets);
 
-/// Lines of guidance beside a control.
+/// Lines of notes, in a dialog or a report.
 class NoteList : public QWidget {
  public:
   NoteList();
@@ -55,12 +55,22 @@ class Section : public QWidget {
   }
   void addToHeading(QWidget* widget);
 
+  /// Beside the title. It is hidden unless a note is about these controls.
+  QPushButton* mark() const { return mark_; }
+
  private:
   void addToBody(QWidget* widget);
 
   QVBoxLayout* body_;
   QHBoxLayout* heading_;
+  QPushButton* mark_;
 };
+
+/// Shown, with whatever folds it away, scrolled into view and given the focus.
+void reveal(QWidget& control);
+
+/// A button, such as "Advanced", that unfolds `content` below it.
+QWidget* folded(const QString& title, const QString& name, QWidget* content);
 
 /// Sections one below the other, which scroll if they must.
 QWidget* column(std::initializer_list<QWidget*> sections);

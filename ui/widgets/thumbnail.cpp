@@ -4,6 +4,12 @@
 
 namespace limpid::ui {
 
+QImage toQImage(const RgbImage& image) {
+  return QImage(image.pixels.front().data(), image.width, image.height, image.width * sizeof(Rgb),
+                QImage::Format_RGB888)
+      .convertToFormat(QImage::Format_RGB32);
+}
+
 QPixmap thumbnail(const Look& look, const Box& box, int normal, std::int64_t position,
                   Vector3 voxelSize, QSize room, double devicePixelRatio) {
   const auto length = [&](int axis) { return box.extent[axis] * voxelSize[axis]; };
@@ -16,10 +22,7 @@ QPixmap thumbnail(const Look& look, const Box& box, int normal, std::int64_t pos
        {std::pair(acrossAxis(normal), size.width()), std::pair(downAxis(normal), size.height())}) {
     grid.stride[axis] = std::max<std::int64_t>(box.extent[axis] / pixels, 1);
   }
-  const SliceImage slice = paintSlice(look, grid);
-  const QImage image(slice.pixels.front().data(), slice.width, slice.height,
-                     slice.width * sizeof(Rgb), QImage::Format_RGB888);
-  QPixmap pixmap = QPixmap::fromImage(image.convertToFormat(QImage::Format_RGB32).scaled(size));
+  QPixmap pixmap = QPixmap::fromImage(toQImage(paintSlice(look, grid)).scaled(size));
   pixmap.setDevicePixelRatio(devicePixelRatio);
   return pixmap;
 }

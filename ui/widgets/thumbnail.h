@@ -6,6 +6,9 @@
 
 namespace limpid::ui {
 
+/// A copy.
+QImage toQImage(const RgbImage& image);
+
 /// The slice of `box` at `position` along `normal`, in true proportions and as large as fits
 /// `room`.
 QPixmap thumbnail(const Look& look, const Box& box, int normal, std::int64_t position,

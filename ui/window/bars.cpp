@@ -72,12 +72,18 @@ QString readout(const Session& session) {
                                       ? QString(" %1 µm").arg(at[axis] * *size[axis], 0, 'f', 2)
                                       : QString(" %1 px").arg(at[axis]));
   }
+  // A projection shows other voxels than those at the crosshair's depth.
+  if (session.comparison.projects()) {
+    return parts.join("     ");
+  }
   const auto add = [&](const QString& name, const Picture& picture) {
     if (const auto value = valueAt(picture, session.position.frame(), at)) {
       parts << name + ' ' + formatValue(*value);
     }
   };
-  add(QObject::tr("raw"), session.raw.picture());
+  if (!session.lacksRaw()) {
+    add(QObject::tr("raw"), session.raw.picture());
+  }
   add(session.shown().outOfDate ? QObject::tr("earlier result") : QObject::tr("result"),
       session.shown().picture);
   add(QObject::tr("residual"), session.shown().residual);
@@ -148,7 +154,7 @@ QToolBar* toolBar(Session& session, const Actions& actions) {
   bar->setContextMenuPolicy(Qt::PreventContextMenu);
   bar->setIconSize({18, 18});
   bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-  bar->addActions({actions["open"], actions["save"]});
+  bar->addActions({actions["open"], actions["save"], actions["export-figure"]});
   auto* recipe = new QToolButton;
   recipe->setText(QObject::tr("Recipe"));
   recipe->setToolTip(QObject::tr("Load, save or copy the parameters"));
@@ -165,6 +171,10 @@ QToolBar* toolBar(Session& session, const Actions& actions) {
   }
   bar->addWidget(spacer());
   bar->addWidget(modeButtons(actions));
+  auto* projection = new QToolButton;
+  projection->setDefaultAction(actions["project"]);
+  projection->setProperty("segment", true);
+  bar->addWidget(projection);
   bar->addWidget(spacer());
   QLabel* noGpu = plainLabel({}, "muted");
   bar->addWidget(row({noGpu, deviceBox(session)}));

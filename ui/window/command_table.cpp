@@ -6,6 +6,7 @@
 #include "ui/window/diagnostics_dialog.h"
 #include "ui/window/file_commands.h"
 #include "ui/window/help.h"
+#include "ui/window/microscope_commands.h"
 #include "ui/window/quality_commands.h"
 
 namespace limpid::ui {
@@ -89,8 +90,12 @@ Menu fileMenu(const CommandTargets& t) {
                       .shortText = tr("Save result")},
                      {"save-stack", tr("Save Ra&w Stack As…"), "",
                       tr("Write the same voxels in another format"), [&] { t.files.saveStack(); }},
-                     {"export-view", tr("&Export View as PNG…"), "Ctrl+E",
-                      tr("Save the panes as a picture"), [&] { t.files.exportView(t.view); }}};
+                     {.id = "export-figure",
+                      .text = tr("&Export Figure…"),
+                      .keys = "Ctrl+E",
+                      .tip = tr("Save a picture with a scale bar, for a paper or a talk"),
+                      .run = [&] { t.files.exportFigure(t.view.visibleBox()); },
+                      .shortText = tr("Figure")}};
   return {tr("&File"),
           {opening,
            withStack(t.session, inputs),
@@ -114,10 +119,10 @@ Menu recipeMenu(const CommandTargets& t) {
                        .run = [&] { recipe.redo(); },
                        .enabled = [&] { return recipe.canRedo(); },
                        .icon = "redo"}};
-  const Group files{{"load-recipe", tr("&Load Recipe…"), "Ctrl+L",
-                     tr("Take the parameters from a recipe, or from an earlier result"),
-                     [&] { t.files.loadRecipe(); }},
-                    {"save-recipe", tr("&Save Recipe…"), "Ctrl+Shift+S", tr("Save the parameters"),
+  const Group loading{{"load-recipe", tr("&Load Recipe…"), "Ctrl+L",
+                       tr("Take the parameters from a recipe, or from an earlier result"),
+                       [&] { t.files.loadRecipe(); }}};
+  const Group files{{"save-recipe", tr("&Save Recipe…"), "Ctrl+Shift+S", tr("Save the parameters"),
                      [&] { t.files.saveRecipe(); }},
                     {.id = "copy-command",
                      .text = tr("&Copy as Command Line"),
@@ -155,7 +160,8 @@ Menu recipeMenu(const CommandTargets& t) {
                        .tip = tr("Stop deconvolving, saving, Auto or the report"),
                        .run = [&] { t.session.cancel(); },
                        .enabled = [&] { return t.session.canCancel(); }}};
-  return {tr("&Recipe"), {history, withStack(t.session, files), running, qualityCommands(t)}};
+  return {tr("&Recipe"),
+          {history, loading, withStack(t.session, files), running, qualityCommands(t)}};
 }
 
 Menu compareMenu(const CommandTargets& t) {
@@ -201,10 +207,16 @@ Menu compareMenu(const CommandTargets& t) {
          .checked = chosen});
   }
   const Group profile{{"profile", tr("&Line Profile"), "Ctrl+K",
-                       tr("Plot values along a line, which the next drag draws"), [&] {
+                       tr("Plot values along a line, which the next drag draws"),
+                       [&] {
                          t.view.expectLine();
-                         t.showTab("profile");
-                       }}};
+                         t.showTab("profile-panel");
+                       }},
+                      {.id = "save-profile",
+                       .text = tr("&Save Profile…"),
+                       .tip = tr("Save the profile's values as a CSV table"),
+                       .run = [&] { t.files.saveProfile(); },
+                       .shortText = tr("Save CSV…")}};
   return {tr("&Compare"), {withStack(t.session, modes), pins, withStack(t.session, profile)}};
 }
 
@@ -233,7 +245,14 @@ Menu goMenu(const CommandTargets& t) {
   const Group frames{frame("previous-channel", tr("Previous channel"), "[", {0, -1}),
                      frame("next-channel", tr("Next channel"), "]", {0, 1}),
                      frame("previous-time", tr("Previous time point"), "Alt+Left", {-1, 0}),
-                     frame("next-time", tr("Next time point"), "Alt+Right", {1, 0})};
+                     frame("next-time", tr("Next time point"), "Alt+Right", {1, 0}),
+                     {.id = "play",
+                      .text = tr("Play through time"),
+                      .keys = "\\",
+                      .tip = tr("Play or pause the time points"),
+                      .run = [&] { t.session.player.setPlaying(!t.session.player.isPlaying()); },
+                      .enabled = [&] { return t.session.shownStack().timePoints > 1; },
+                      .checked = [&] { return t.session.player.isPlaying(); }}};
   return {tr("&Go"),
           {withStack(t.session, slices), withStack(t.session, crosshair),
            withStack(t.session, frames)}};
@@ -252,13 +271,26 @@ Menu viewMenu(const CommandTargets& t) {
       {"actual-size", tr("&Actual Size"), "Ctrl+0", tr("One pixel for each voxel"),
        [&] { t.view.showActualSize(); }},
       {"reset-view", tr("&Reset View"), "Ctrl+R", tr("Fit, and turn the projection back"),
-       [&] { t.view.resetView(); }}};
+       [&] { t.view.resetView(); }},
+      {.id = "fill",
+       .text = tr("Fill the Window with One &Pane"),
+       .keys = "F11",
+       .tip = tr("Fill the window with one pane, or go back; a double click does the same"),
+       .run = [&] { t.view.toggleFilled(); },
+       .checked = [&] { return t.view.isFilled(); }},
+      {.id = "project",
+       .text = tr("&Maximum Projection"),
+       .keys = "M",
+       .tip = tr("Show the brightest voxels through the stack in place of slices"),
+       .run = [&] { t.session.comparison.setProjection(!t.session.comparison.wantsProjection()); },
+       .checked = [&] { return t.session.comparison.wantsProjection(); },
+       .shortText = tr("Projection")}};
   const Group contrast{{.id = "auto-contrast",
-                        .text = tr("Auto &Contrast"),
+                        .text = tr("Stretch &Contrast"),
                         .keys = "N; Ctrl+Shift+C",
                         .tip = tr("Fit the contrast to what is on show"),
                         .run = [&] { t.session.contrast.fit(); },
-                        .shortText = tr("Auto")},
+                        .shortText = tr("Stretch")},
                        {.id = "reset-contrast",
                         .text = tr("Reset Co&ntrast"),
                         .tip = tr("Show the full range of values"),
@@ -291,21 +323,23 @@ Menu viewMenu(const CommandTargets& t) {
 }
 
 Menu helpMenu(const CommandTargets& t) {
-  return {tr("&Help"),
-          {{{"keys", tr("&Keys and Mouse"), "?; F1", tr("List the keys"), t.showKeys},
-            {.id = "diagnostics",
-             .text = tr("&Diagnostics"),
-             .tip = tr("Say why no GPU works, test one, and list the versions for a bug report"),
-             .run = [&] { showDiagnostics(t.window); }},
-            {.id = "about", .text = tr("&About Limpid"), .tip = tr("About Limpid"), .run = [&] {
-               showAbout(t.window);
-             }}}}};
+  return {
+      tr("&Help"),
+      {{{"manual", tr("&Manual"), "F1", tr("Open the manual at the panel in use"), t.showManual},
+        {"keys", tr("&Keys and Mouse"), "?", tr("List the keys"), t.showKeys},
+        {.id = "diagnostics",
+         .text = tr("&Diagnostics"),
+         .tip = tr("Say why no GPU works, test one, and list the versions for a bug report"),
+         .run = [&] { showDiagnostics(t.window); }},
+        {.id = "about", .text = tr("&About Limpid"), .tip = tr("About Limpid"), .run = [&] {
+           showAbout(t.window);
+         }}}}};
 }
 
 }  // namespace
 
 std::vector<Menu> commandTable(const CommandTargets& targets) {
-  return {fileMenu(targets),    recipeMenu(targets), viewMenu(targets),
+  return {fileMenu(targets),    recipeMenu(targets), microscopeMenu(targets), viewMenu(targets),
           compareMenu(targets), goMenu(targets),     helpMenu(targets)};
 }
 

@@ -20,7 +20,9 @@ struct CommandTargets {
   std::function<Theme()> theme;
   std::function<void(Theme)> setTheme;
   std::function<void(const QString& name)> showTab;
+  std::function<void(const QString& name)> showControl;
   std::function<void()> showKeys;
+  std::function<void()> showManual;
 };
 
 /// Every command of the window. `targets` must outlive them.

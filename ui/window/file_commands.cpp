@@ -1,6 +1,5 @@
 #include "ui/window/file_commands.h"
 
-#include <QBuffer>
 #include <QCheckBox>
 #include <QClipboard>
 #include <QGuiApplication>
@@ -20,7 +19,9 @@
 #include "core/recipe/options/parameters.h"
 #include "core/recipe/psf/sources.h"
 #include "core/recipe/recipe_file.h"
+#include "ui/model/profiles.h"
 #include "ui/widgets/stack_dialog.h"
+#include "ui/window/figure_dialog.h"
 #include "ui/window/reading_dialog.h"
 #include "ui/window/series_chooser.h"
 #include "ui/window/stack_saving.h"
@@ -30,14 +31,6 @@ namespace {
 
 const QString kStackFilter = "Stacks (" + toQt(stackNamePatterns()) + ");;All files (*)";
 const QString kFolderFilter = "Folders (*)";
-
-void writePng(const QImage& image, const std::filesystem::path& path) {
-  QBuffer png;
-  if (!image.save(&png, "PNG")) {
-    throw Error("Could not make a picture for " + quotePath(path) + ". Enlarge the view.");
-  }
-  writeWholeFile(path, std::as_bytes(std::span(png.data().constData(), png.data().size())));
-}
 
 /// Keeps the window from closing or starting more while `worker` is busy.
 void showProgress(Worker& worker, const QString& text, QWidget& window) {
@@ -215,12 +208,61 @@ void FileCommands::copyCommandLine() {
   emit reported(tr("Copied the command line"));
 }
 
-void FileCommands::exportView(QWidget& view) {
-  askToSave(tr("Export the view"), tr("PNG images (*.png)"), besideStack("-view.png"),
-            [this, &view](const Path& file) {
-              writeInBackground(file,
-                                [file, image = view.grab().toImage()] { writePng(image, file); });
+void FileCommands::chooseRawStack() {
+  askForStack(tr("Choose the raw stack of %1").arg(pathToQt(session_.stackPath().filename())),
+              [this](const Path& file) { open({.stack = session_.stackPath(), .raw = file}); });
+}
+
+void FileCommands::saveProfile() {
+  const Profiles profiles = profilesOf(session_);
+  if (profiles.entries.empty()) {
+    emit failed(tr("There are no values along the profile's line."));
+    return;
+  }
+  askToSave(tr("Save the profile"), tr("Tables (*.csv)"), besideStack("-profile.csv"),
+            [this, csv = toCsv(profiles)](const Path& file) {
+              writeInBackground(
+                  file, [file, csv] { writeWholeFile(file, std::as_bytes(std::span(csv))); });
             });
+}
+
+void FileCommands::exportFigure(const Box& inView) {
+  session_.player.setPlaying(false);
+  auto* dialog = new FigureDialog(session_, inView, &window_);
+  connect(dialog, &QDialog::accepted, this, [this, dialog] { saveFigure(*dialog); });
+  connect(dialog, &QDialog::finished, dialog, &QObject::deleteLater);
+  dialog->open();
+}
+
+void FileCommands::saveFigure(const FigureDialog& dialog) {
+  askToSave(
+      tr("Save the figure"), tr("Pictures (*.png *.tif)"), besideStack("-figure.png"),
+      [this, sides = dialog.sides(), settings = dialog.settings(),
+       through = dialog.through()](const Path& file) {
+        // The dialog has asked about this name, but not about those of a series.
+        const FigureFiles files{file, through,
+                                through == Through::Nothing ? IfExists::Replace : IfExists::Refuse};
+        showProgress(copier_, tr("Saving the figure…"), window_);
+        copier_.start([=, this](const Worker::Task& task) {
+          task.send([this, names = saveFigures(sides, settings, files, task.observer())] {
+            emit reported(names.size() == 1 ? tr("Saved %1").arg(pathToQt(names.front().filename()))
+                                            : tr("Saved %1 pictures").arg(names.size()));
+          });
+        });
+      });
+}
+
+void FileCommands::exportMicroscope(const Microscope& microscope) {
+  askToSave(tr("Export the microscope"), tr("Microscopes (*.json)"),
+            qtToPath(QDir::homePath()) / textToPath(microscope.name + ".json"),
+            [this, microscope](const Path& file) {
+              writeInBackground(
+                  file, [=] { limpid::exportMicroscope(microscope, file, IfExists::Replace); });
+            });
+}
+
+void FileCommands::askForStack(const QString& title, const std::function<void(const Path&)>& use) {
+  askToOpen(title, kStackFilter, use);
 }
 
 void FileCommands::afterAsking(const std::function<void()>& proceed) {

@@ -10,6 +10,7 @@ class QWidget;
 
 namespace limpid::ui {
 
+class FigureDialog;
 class StackDialog;
 
 /// The commands that ask the user for a file, or before something is lost. None of them blocks.
@@ -41,7 +42,15 @@ class FileCommands : public QObject {
   void saveRecipe();
   void saveReport();
   void copyCommandLine();
-  void exportView(QWidget& view);
+  void chooseRawStack();
+  void saveProfile();
+  /// `inView` is the part that the panes are zoomed to.
+  void exportFigure(const Box& inView);
+  void exportMicroscope(const Microscope& microscope);
+
+  void askToOpen(const QString& title, const QString& filter,
+                 const std::function<void(const Path&)>& use);
+  void askForStack(const QString& title, const std::function<void(const Path&)>& use);
 
   /// Whether closing or opening another stack would lose work.
   bool workAtStake() const { return session_.result.unsaved() || session_.result.busy(); }
@@ -58,9 +67,8 @@ class FileCommands : public QObject {
  private:
   enum class Saved { Result, Other };
 
+  void saveFigure(const FigureDialog& dialog);
   void askHowToRead(const Path& stack, const Reading& reading);
-  void askToOpen(const QString& title, const QString& filter,
-                 const std::function<void(const Path&)>& use);
   void askToSave(const QString& title, const QString& filter, const Path& suggestion,
                  const std::function<void(const Path&)>& use);
   void askToSaveResult(const QString& title, const std::function<void(const Path&)>& use);

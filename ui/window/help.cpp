@@ -49,6 +49,8 @@ void showKeysAndMouse(const std::vector<Menu>& menus, QWidget& window) {
        {QObject::tr("Space + drag, middle drag"), QObject::tr("Pan")},
        {QObject::tr("Drag the box's edge"), QObject::tr("Move the preview; a corner resizes it")},
        {QObject::tr("Ctrl + drag"), QObject::tr("Draw the profile's line")},
+       {QObject::tr("Double click"),
+        QObject::tr("Fill the window with the pane; again, or Esc, goes back")},
        {QObject::tr("Hold R"), QObject::tr("Show the raw data")}});
   for (const Menu& menu : menus) {
     Rows rows;

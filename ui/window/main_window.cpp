@@ -2,6 +2,7 @@
 
 #include <QCloseEvent>
 #include <QGuiApplication>
+#include <QLabel>
 #include <QMenuBar>
 #include <QMessageBox>
 #include <QMimeData>
@@ -14,9 +15,11 @@
 #include <algorithm>
 
 #include "ui/view/ortho_view.h"
+#include "ui/widgets/section.h"
 #include "ui/window/banner.h"
 #include "ui/window/bars.h"
 #include "ui/window/help.h"
+#include "ui/window/manual.h"
 #include "ui/window/welcome.h"
 #include "ui/window/workbench.h"
 
@@ -61,7 +64,11 @@ MainWindow::MainWindow(const WindowOptions& options)
                [this] { return themeIn(settings_); },
                [this](Theme chosen) { setTheme(chosen); },
                [this](const QString& name) { workbench_->showTab(name); },
-               [this] { showKeysAndMouse(actions_.menus(), *this); }},
+               [this](const QString& name) { workbench_->showControl(name); },
+               [this] { showKeysAndMouse(actions_.menus(), *this); },
+               [this] {
+                 showManual(session_.hasStack() ? workbench_->manualPage() : "README.md", *this);
+               }},
       actions_(commandTable(targets_), *menuBar()),
       banner_(new Banner) {
   session_.plan.setResultMemory(options.resultMemory);
@@ -87,15 +94,22 @@ MainWindow::~MainWindow() {
 }
 
 void MainWindow::layOut() {
-  workbench_ = new Workbench(session_, settings_, actions_, view_);
+  const std::optional<StoredQueue> queue = storedQueue(settings_);
+  if (queue) {
+    session_.queue.edit([&](Batch& batch) { batch = queue->batch; });
+    queueStack_ = queue->stack;
+  }
+  connect(&session_.queue, &QueueModel::started, this, &MainWindow::rememberQueue);
+  workbench_ = new Workbench(targets_, settings_, actions_);
   auto* pages = new QStackedWidget;
-  pages->addWidget(welcomePage(actions_, settings_.recentFiles(), [this](const QString& path) {
-    files_.open({.stack = qtToPath(path)});
-  }));
+  pages->addWidget(welcomePage(
+      actions_, settings_.recentFiles(),
+      [this](const QString& path) { files_.open({.stack = qtToPath(path)}); },
+      welcomeExtras(queue)));
   pages->addWidget(workbench_);
   connect(&session_, &Session::stackOpened, pages, [this, pages] {
     pages->setCurrentWidget(workbench_);
-    view_->setFocus();
+    view_->takeFocus();
   });
   setCentralWidget(new QWidget);
   auto* layout = new QVBoxLayout(centralWidget());
@@ -111,6 +125,44 @@ void MainWindow::layOut() {
   workbench_->restoreLayout(settings_);
 }
 
+QWidget* MainWindow::welcomeExtras(const std::optional<StoredQueue>& queue) {
+  QLabel* loaded = plainLabel(tr("A recipe is loaded. It is used for the next stack."), "muted");
+  loaded->setObjectName("recipe-loaded");
+  QWidget* extras = stacked({loaded});
+  observe(session_, loaded,
+          [this, loaded] { loaded->setVisible(session_.recipe.asked() != Recipe()); });
+  if (queue) {
+    QPushButton* resume =
+        linkButton(tr("Go on with the queue for “%1”")
+                       .arg(pathToQt(queue->batch.inputs.front().filename()).replace('&', "&&")),
+                   "resume-queue", tr("Opens the stack that it was set up on, with its recipe."));
+    connect(resume, &QPushButton::clicked, this, [this, queue = *queue] {
+      connect(
+          &session_, &Session::stackOpened, this, [this] { workbench_->showTab("queue-panel"); },
+          Qt::SingleShotConnection);
+      files_.open({.stack = queue.stack, .settings = queue.batch.recipe});
+    });
+    extras->layout()->addWidget(resume);
+  }
+  return extras;
+}
+
+void MainWindow::rememberQueue() {
+  storeQueue({session_.queue.batch(), queueStack_}, settings_);
+  settings_.save();
+}
+
+// Qt also calls this when the widget with the focus is hidden or disabled. The next one may be a
+// field, where a key that is meant for the panes would change a setting.
+bool MainWindow::focusNextPrevChild(bool next) {
+  const QWidget* last = focusWidget();
+  if (last != nullptr && (!last->isVisible() || !last->isEnabled()) && view_->isVisible()) {
+    view_->takeFocus();
+    return true;
+  }
+  return QMainWindow::focusNextPrevChild(next);
+}
+
 void MainWindow::addRecentMenu() {
   auto* menu = new QMenu(tr("Open &Recent"), menuBar());
   QMenu* file = menuBar()->actions().front()->menu();
@@ -124,8 +176,11 @@ void MainWindow::addRecentMenu() {
     menu->setEnabled(!menu->isEmpty());
   });
   connect(&session_, &Session::stackOpened, this, [this] {
+    if (!session_.isReviewing() || session_.queue.batch().inputs.empty()) {
+      queueStack_ = session_.stackPath();
+    }
     if (session_.stackPath().parent_path() != sampleFolder()) {
-      settings_.addRecentFile(pathToQt(session_.stackPath()));
+      settings_.addRecentFile(pathToQt(session_.result.file().value_or(session_.stackPath())));
     }
   });
 }
@@ -189,7 +244,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
   if (session_.hasStack()) {
     workbench_->saveLayout(settings_);
   }
-  settings_.save();
+  rememberQueue();
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {

@@ -2,6 +2,7 @@
 
 #include <QMainWindow>
 
+#include "ui/model/stored_queue.h"
 #include "ui/window/command_table.h"
 #include "ui/window/file_commands.h"
 
@@ -27,11 +28,14 @@ class MainWindow : public QMainWindow {
 
  private:
   void layOut();
+  QWidget* welcomeExtras(const std::optional<StoredQueue>& queue);
+  void rememberQueue();
   void addRecentMenu();
   void connectMessages();
   void setTheme(Theme theme);
   void askToStopQueue();
 
+  bool focusNextPrevChild(bool next) override;
   void closeEvent(QCloseEvent* event) override;
   void dragEnterEvent(QDragEnterEvent* event) override;
   void dropEvent(QDropEvent* event) override;
@@ -44,6 +48,7 @@ class MainWindow : public QMainWindow {
   Actions actions_;
   Banner* banner_;
   Workbench* workbench_ = nullptr;
+  std::filesystem::path queueStack_;  ///< The one that the queue's recipe was set up on.
   bool mayClose_ = false;
 };
 

@@ -18,6 +18,12 @@ void startAuto(Session& session) {
   session.recipe.replace(recipe);
 }
 
+/// A reopened result has those that its recipe gives.
+const PreparedPsfs& psfsOfResult(const Session& session) {
+  return session.result.isReopened() && session.resultIsCurrent() ? session.inputs.psfs()
+                                                                  : session.result.psfs();
+}
+
 void startReport(Session& session) {
   const ResultModel& result = session.result;
   AutoChoice choice = session.recipe.choice().value_or(AutoChoice());
@@ -28,7 +34,7 @@ void startReport(Session& session) {
   });
   const Study study{.source = session.file(),
                     .recipe = result.recipe(),
-                    .psfs = result.psfs(),
+                    .psfs = psfsOfResult(session),
                     .backend = session.devices.current(),
                     .memoryLimit = session.plan.memoryLimit()};
   const ReportSubject subject{.stack = session.stackPath(),
@@ -47,11 +53,7 @@ std::vector<Command> qualityCommands(const CommandTargets& t) {
            .text = QObject::tr("Choose Settings Aut&omatically"),
            .keys = "Ctrl+U",
            .tip = QObject::tr("Choose the iterations and regularisers from the data"),
-           .run =
-               [&] {
-                 startAuto(session);
-                 t.showTab("auto-panel");
-               },
+           .run = [&] { startAuto(session); },
            .enabled =
                [&session] {
                  return session.canDeconvolve() && session.deconvolves() &&
@@ -81,7 +83,7 @@ std::vector<Command> qualityCommands(const CommandTargets& t) {
            .enabled =
                [&session] {
                  return session.result.exists() && session.canDeconvolve() &&
-                        !session.result.psfs().empty();
+                        !psfsOfResult(session).empty();
                },
            .shortText = QObject::tr("Make report")},
           {.id = "save-report",

@@ -11,6 +11,7 @@
 #include "ui/model/text.h"
 #include "ui/picture/series_picture.h"
 #include "ui/widgets/section.h"
+#include "ui/widgets/thumbnail.h"
 
 namespace limpid::ui {
 namespace {
@@ -119,10 +120,7 @@ SeriesChooser::Glance SeriesChooser::glanceAt(const std::filesystem::path& path,
       reading.level = levels - 1;
       source = openStack(path, reading);
     }
-    const SliceImage picture = seriesPicture(*source, stop);
-    glance.picture = QImage(picture.pixels.front().data(), picture.width, picture.height,
-                            picture.width * sizeof(Rgb), QImage::Format_RGB888)
-                         .convertToFormat(QImage::Format_RGB32);
+    glance.picture = toQImage(seriesPicture(*source, stop));
   } catch (const Error& problem) {
     throwIfCancelled(stop);
     glance.size = toQt(problem.what()).section(": ", 1);

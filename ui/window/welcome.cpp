@@ -12,7 +12,7 @@
 namespace limpid::ui {
 
 QWidget* welcomePage(const Actions& actions, const QStringList& recentFiles,
-                     const std::function<void(const QString&)>& open) {
+                     const std::function<void(const QString&)>& open, QWidget* extra) {
   auto* target = new QFrame;
   target->setObjectName("drop-target");
   target->setFixedWidth(560);
@@ -23,13 +23,14 @@ QWidget* welcomePage(const Actions& actions, const QStringList& recentFiles,
   logo->setPixmap(QApplication::windowIcon().pixmap(88));
   add(logo);
   add(plainLabel(QObject::tr("Drop a stack here"), "title"));
-  add(plainLabel(QObject::tr("TIFF, OME-TIFF, OME-Zarr, STK, LSM, MRC, DeltaVision, or a folder"),
+  add(plainLabel(QObject::tr("CZI, ND2, LIF, Imaris, TIFF, OME-Zarr and more, or a folder"),
                  "muted"));
   layout->addSpacing(14);
   QPushButton* choose = actions.button("open");
   choose->setText(QObject::tr("Open a stack…"));
   choose->setProperty("primary", true);
   add(row({choose, actions.button("open-folder"), actions.button("open-sample")}));
+  add(extra);
   if (!recentFiles.isEmpty()) {
     layout->addSpacing(18);
     add(plainLabel(QObject::tr("Recent"), "heading"));

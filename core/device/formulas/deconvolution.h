@@ -3,8 +3,8 @@
 // The per-voxel steps of the iteration, shared by every device. A step is given a few voxels of a
 // convolution's output and their position, and returns those of the next convolution's input.
 //
-// Names follow docs/development/algorithms.md: the estimate is x, and the probe is v, the point ahead of x at
-// which the next update is made.
+// Names follow docs/development/algorithms.md: the estimate is x, and the probe is v, the point
+// ahead of x at which the next update is made.
 
 #include <cfloat>
 

@@ -1,8 +1,8 @@
 #pragma once
 
 // Regularisers enter the update by their gradient, and by the curvature of a separable quadratic
-// that lies above them; docs/development/algorithms.md derives it. Each site works out its share of both for
-// every voxel that its differences hold, and a device adds up the shares.
+// that lies above them; docs/development/algorithms.md derives it. Each site works out its share of
+// both for every voxel that its differences hold, and a device adds up the shares.
 
 #include "core/device/formulas/probe.h"
 #include "core/device/formulas/regularisers/all.h"

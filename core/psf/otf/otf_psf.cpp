@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "core/base/controls.h"
 #include "core/psf/otf/otf.h"
 
 namespace limpid {
@@ -54,8 +55,8 @@ Note otfVoxelSizeNote(const Volume& file) {
           fmt::format("The PSF is given as an OTF, which holds no voxel size. cudaDecon's default "
                       "was taken ({}); if the bead was recorded otherwise, give the bead's own "
                       "stack as the PSF, or a copy of the OTF that states the bead's voxel size: "
-                      "limpid filter OTF --kernel-x 1 --voxel-size X,Y,Z -o COPY.tif",
-                      formatVoxelSize(kAssumedSize)),
+                      "{}",
+                      formatVoxelSize(kAssumedSize), howToStateVoxelSize()),
           true};
 }
 

@@ -1,6 +1,7 @@
 #include "core/quality/auto/auto_settings.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/base/controls.h"
 #include "core/base/errors.h"
@@ -113,12 +114,12 @@ std::pair<ChannelChoice, Course> searchChannel(const Study& study, std::vector<E
 void refuseDeconvolved(const StackInfo& solved, const std::vector<std::int64_t>& channels) {
   for (const std::int64_t channel : channels) {
     if (solved.channel(channel).deconvolved) {
-      throw Error(
-          fmt::format("The file says that {} has been deconvolved already, so Auto has no noise to "
-                      "go by. Use the "
-                      "raw stack, or give {} to deconvolve this one again.",
-                      solved.channels > 1 ? fmt::format("channel {}", channel + 1) : "it",
-                      controlFor("iterations")));
+      throw Error(fmt::format(
+          "The file says that {} has been deconvolved already, so Auto has no noise to "
+          "go by. Use the "
+          "raw stack, or give a number of iterations ({}) to deconvolve this one again.",
+          solved.channels > 1 ? fmt::format("channel {}", channel + 1) : "it",
+          controlFor("iterations")));
     }
   }
 }
@@ -126,6 +127,7 @@ void refuseDeconvolved(const StackInfo& solved, const std::vector<std::int64_t>&
 AutoResult chooseSettings(std::span<const Study> studies, const std::vector<std::int64_t>& channels,
                           const Observer& observer) {
   AutoResult result;
+  std::vector<std::int64_t> idle;
   const auto count = static_cast<double>(channels.size());
   for (double done = 0; const std::int64_t channel : channels) {
     const Observer stage = stageOf(observer, done / count, (done + 1) / count);
@@ -135,15 +137,20 @@ AutoResult chooseSettings(std::span<const Study> studies, const std::vector<std:
       std::tie(result.choice.channels[channel], result.courses[channel]) =
           searchChannel(studies.front(), std::move(excerpts), stage);
     } else {
-      observer.note(
-          {Note::Topic::Quality,
-           fmt::format(
-               "Channel {} shows only noise, or too few pixels, for Auto to go by. It takes the "
-               "usual iterations. To compare it with other stacks, give all the same {}.",
-               channel + 1, controlFor("iterations")),
-           true});
+      idle.push_back(channel + 1);
     }
     stage.progress(1);
+  }
+  if (!idle.empty()) {
+    const bool one = idle.size() == 1;
+    observer.note(
+        {Note::Topic::Quality,
+         fmt::format(
+             "{} {} {} only noise, or too few pixels, for Auto to go by. The usual "
+             "iterations are taken. To compare stacks, give all the same number of them ({}).",
+             one ? "Channel" : "Channels", fmt::join(idle, ", "), one ? "shows" : "show",
+             controlFor("iterations")),
+         true, "iterations"});
   }
   return result;
 }

@@ -94,13 +94,14 @@ std::vector<Note> describeRecipe(const Recipe& recipe, const StackInfo& stack,
     notes.push_back({Topic::VoxelSize,
                      fmt::format("The voxel size is set to {}, but the file states {}.",
                                  formatVoxelSize(size), formatVoxelSize(stack.voxelSize)),
-                     true});
+                     true, parameters::kVoxelSize.name});
   }
   if (std::ranges::any_of(channels, isRegularised, &ChannelSettings::solver) &&
       std::ranges::any_of(kAxes, [&](int axis) { return stack.extent[axis] > 1 && !size[axis]; })) {
     notes.push_back(
         {Topic::VoxelSize,
-         "The voxel size is not fully stated, so regularisers take the voxels for cubes.", true});
+         "The voxel size is not fully stated, so regularisers take the voxels for cubes.", true,
+         parameters::kVoxelSize.name});
   }
   return notes;
 }
@@ -143,13 +144,15 @@ std::vector<Note> describeSolver(const ChannelSettings& settings, bool ofRegion,
     notes.push_back({Topic::Solver,
                      "The regularisers are so strong that they can flatten or break up real "
                      "structure. Compare with a lower weight, or a higher p.",
-                     true});
+                     true, parameters::kWeight.name});
   }
   if (settings.solver.backProjector != BackProjector::Adjoint) {
     notes.push_back({Topic::Solver, "A Wiener back projector takes no acceleration."});
     if (settings.iterations > 5) {
       notes.push_back(
-          {Topic::Solver, "It is made for 1 to 3 iterations; more make artefacts.", true});
+          {Topic::Solver,
+           "A Wiener back projector is made for 1 to 3 iterations; more make artefacts.", true,
+           parameters::kIterations.name});
     }
   } else if (settings.solver.acceleration == Acceleration::Preconditioned &&
              settings.iterations < kPreconditionedIterations) {
@@ -158,12 +161,12 @@ std::vector<Note> describeSolver(const ChannelSettings& settings, bool ofRegion,
          fmt::format("Preconditioning sharpens detail first. To measure intensities, use "
                      "{} iterations or more.",
                      kPreconditionedIterations),
-         true});
+         true, parameters::kIterations.name});
   } else if (ofRegion && settings.solver.acceleration == Acceleration::Biggs) {
     notes.push_back({Topic::Solver,
                      "Biggs-Andrews takes its step from the whole volume, so a region only "
                      "approximates the whole result.",
-                     true});
+                     true, parameters::kAcceleration.name});
   }
   return notes;
 }

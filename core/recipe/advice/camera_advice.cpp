@@ -8,6 +8,7 @@
 
 #include "core/base/text.h"
 #include "core/camera/flicker.h"
+#include "core/recipe/options/parameters.h"
 
 namespace limpid {
 namespace {
@@ -89,13 +90,13 @@ std::vector<Note> describeLevels(const Levels& levels, const ChannelSettings& se
       notes.push_back({Note::Topic::Background,
                        "No voxel is brighter than the background, so the result is empty. Set a "
                        "lower background if that is wrong.",
-                       true});
+                       true, parameters::kBackground.name});
     } else if (levels.basis == BackgroundBasis::Darkest && withChannel) {
       notes.push_back({Note::Topic::Background,
-                       "This stack does not show how much of its darkest level is the camera's "
-                       "offset and how much is light. All of it is taken as background. To measure "
-                       "intensities, give the offset as the background.",
-                       true});
+                       "The camera's offset is uncertain. This stack does not show how much of its "
+                       "darkest level is the offset and how much is light. All of it is taken as "
+                       "background. To measure intensities, give the offset as the background.",
+                       true, parameters::kBackground.name});
     }
   }
   std::ranges::copy(describeDefects(levels, settings, withChannel), std::back_inserter(notes));

@@ -29,9 +29,9 @@ RecipeOption psfFilesOption() {
   return option;
 }
 
-/// The flag of an index takes the name of a medium too.
+/// The flag of an index takes the name of a medium too, and that of the emission a dye's.
 RecipeOption quantityOption(const Quantity* quantity) {
-  Spelling<double> number = asNumber(*quantity, quantity->media.empty() ? "N" : "N|MEDIUM");
+  Spelling<double> number = asNumber(*quantity, quantity->media.empty() ? "N" : "N|NAME");
   const auto named = [](const Medium& medium) {
     return fmt::format("{} ({})", medium.name, medium.index);
   };

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "core/options/parameter.h"
+#include "core/psf/dyes.h"
 #include "core/psf/optics.h"
 
 namespace limpid::parameters {
@@ -53,7 +54,8 @@ inline constexpr Quantity kEmission{
     {{"emission", "The wavelength of the fluorescence, in nanometres."}, 200, 2500, " nm"},
     "emission",
     &PsfModelSettings::emission,
-    &Optics::emission};
+    &Optics::emission,
+    kDyeEmissions};
 inline constexpr Quantity kExcitation{
     {{"excitation", "The wavelength of the laser, in nanometres."}, 200, 2500, " nm"},
     "excitation",

@@ -263,7 +263,7 @@ std::optional<Note> noteOnShear(const Recipe& recipe, const StackInfo& file) {
                 fmt::format("The file says that its planes are sheared, and so are the result's. "
                             "To straighten it, deskew {} ({}).",
                             skew, controlFor("deskew")),
-                true};
+                true, step::Deskew::kName};
   }
   constexpr double kMostCalibration = 3;
   if (deskew->skewFor(file).axis == stated.shearAxis &&
@@ -272,7 +272,7 @@ std::optional<Note> noteOnShear(const Recipe& recipe, const StackInfo& file) {
   }
   return Note{Note::Topic::Steps,
               fmt::format("The deskew step differs from the file, which is sheared {}.", skew),
-              true};
+              true, step::Deskew::kName};
 }
 
 bool hasDeskewStep(const Recipe& recipe) {

@@ -125,7 +125,8 @@ class Finder {
     }
     if (given && stated_.modality && given != stated_.modality) {
       conflict(fmt::format("The model is {}, but the file states {}.", kModel.nameOf(*given),
-                           kModel.nameOf(*stated_.modality)));
+                           kModel.nameOf(*stated_.modality)),
+               kModel.name);
     }
   }
 
@@ -266,7 +267,8 @@ class Finder {
     }
     if (given && believed && std::abs(*given / value - 1) > 0.01) {
       conflict(fmt::format("The model has {}, but the file states {:.4g}{}.",
-                           phrase(quantity, *given), value, quantity.unit));
+                           phrase(quantity, *given), value, quantity.unit),
+               quantity.name);
     }
     const std::array<std::pair<Origin, Value>, 6> sources{
         {{Origin::Given, given},
@@ -281,8 +283,8 @@ class Finder {
     found_.origins[&quantity] = origin;
   }
 
-  void conflict(std::string text) {
-    found_.conflicts.push_back({Note::Topic::Psf, std::move(text), true});
+  void conflict(std::string text, std::string_view setting = {}) {
+    found_.conflicts.push_back({Note::Topic::Psf, std::move(text), true, setting});
   }
 
   const Recipe& recipe_;
@@ -309,6 +311,15 @@ bool isAberrated(const Optics& optics) {
 bool isRiskyToAssume(const Quantity* quantity, const Optics& optics) {
   return quantity == &kExcitation || quantity == &kPinhole ||
          (quantity == &kDepth && optics.sampleIndex != optics.immersionIndex);
+}
+
+/// The key of the first value that is risky to assume.
+std::string_view firstGuess(const FoundOptics& found) {
+  const auto* quantity = std::ranges::find_if(kQuantities, [&](const Quantity* each) {
+    return comesFrom(found, each, Origin::Assumed) && isRiskyToAssume(each, found.optics);
+  });
+  return found.modality == Origin::Assumed || quantity == kQuantities.end() ? kModel.name
+                                                                            : (*quantity)->name;
 }
 
 std::vector<std::string> phrasesFor(const FoundOptics& found, Origin origin, bool risky) {
@@ -398,8 +409,8 @@ std::vector<Note> describeOptics(const FoundOptics& found) {
   const auto list = [&](std::string_view heading, Origin origin, bool risky = false) {
     if (const std::vector<std::string> phrases = phrasesFor(found, origin, risky);
         !phrases.empty()) {
-      notes.push_back(
-          {Note::Topic::Psf, fmt::format("{}: {}.", heading, fmt::join(phrases, ", ")), risky});
+      notes.push_back({Note::Topic::Psf, fmt::format("{}: {}.", heading, fmt::join(phrases, ", ")),
+                       risky, risky ? firstGuess(found) : ""});
     }
   };
   list("Optics as given", Origin::Given);
@@ -424,7 +435,7 @@ std::vector<Note> describeOptics(const FoundOptics& found) {
     notes.push_back({Note::Topic::Psf,
                      "The depth has no effect without a sample index that differs from the "
                      "immersion's.",
-                     true});
+                     true, kSampleIndex.name});
   }
   return notes;
 }

@@ -111,8 +111,11 @@ PreparedPsf withReadingWarnings(PreparedPsf psf, const std::filesystem::path& pa
     if (note.warning) {
       const std::string_view remedy = note.setting.empty()
                                           ? ""
-                                          : " That setting applies to the stack; to mend a PSF "
-                                            "file, give it to limpid convert.";
+                                          : remedyFor(
+                                                " That setting applies to the stack; to mend a PSF "
+                                                "file, give it to limpid convert.",
+                                                " That applies to the stack; to mend a PSF file, "
+                                                "open it as a stack and save a copy.");
       psf.notes.push_back(
           {Note::Topic::Psf, fmt::format("{}: {}{}", quotePath(path), note.text, remedy), true});
     }
@@ -152,8 +155,8 @@ void refusePlaceholders(const std::filesystem::path& path, const StackInfo& file
       (resampled || !wanted.x || hasPlaceholderPixels(stack, recipe))) {
     throw Error(fmt::format(
         "The PSF {} states pixels of exactly 1 um, which programs write when they do not know. "
-        "State its true voxel size: limpid filter PSF --kernel-x 1 --voxel-size X,Y,Z -o COPY.tif",
-        quotePath(path)));
+        "State its true voxel size: {}",
+        quotePath(path), howToStateVoxelSize()));
   }
 }
 

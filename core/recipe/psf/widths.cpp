@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/base/controls.h"
 #include "core/base/errors.h"
 #include "core/psf/figures.h"
 #include "core/psf/model.h"
@@ -103,8 +104,8 @@ void requireWidthsToFitOptics(const Volume& kernel, const VoxelSize& stated, con
   }
   throw Error(fmt::format(
       "The PSF has {}, so it is not sampled like the stack. State the voxel size that its file "
-      "lacks: limpid filter PSF --kernel-x 1 --voxel-size X,Y,Z -o COPY.tif",
-      found));
+      "lacks: {}",
+      found, howToStateVoxelSize()));
 }
 
 }  // namespace limpid

@@ -5,6 +5,7 @@
 #include "core/steps/kinds/align_channels.h"
 #include "core/steps/kinds/average.h"
 #include "core/steps/kinds/bleaching.h"
+#include "core/steps/kinds/chromatic.h"
 #include "core/steps/kinds/convolve.h"
 #include "core/steps/kinds/crop.h"
 #include "core/steps/kinds/deskew.h"
@@ -20,7 +21,8 @@ namespace limpid::step {
 
 /// Being listed here gives a step its recipe entry, flags and controls. They usually run in this
 /// order.
-using All = std::tuple<ResidualCharge, Shading, HotPixels, Crop, Bleaching, Deskew, Transform,
-                       Register, Drift, AlignChannels, Average, Gaussian, Convolve, Project>;
+using All =
+    std::tuple<ResidualCharge, Shading, HotPixels, Crop, Bleaching, Deskew, Chromatic, Transform,
+               Register, Drift, AlignChannels, Average, Gaussian, Convolve, Project>;
 
 }  // namespace limpid::step

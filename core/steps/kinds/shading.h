@@ -78,7 +78,7 @@ struct Shading {
     };
     const Stage stage = withWarningIf(
         deadPixels > 0,
-        fmt::format("Flat field: {} pixels get almost no light, and count as not measured (NaN).",
+        fmt::format("Flat field: {} pixels get almost no light, and count as not measured.",
                     deadPixels),
         {compute});
     return withWarningIf(

@@ -90,14 +90,14 @@ struct Transform {
     return {{"matrix",
              "3 x 4 or 4 x 4 numbers that take an input point, in micrometres from the first "
              "voxel's centre, to its place in the output; or several such matrices.",
-             "Matrix"},
+             "Matrix, µm"},
             "FILE",
             [=](const auto& all) { return Json(rows(all)); },
             [](const JsonField& field) { return parseMatrixList(field.listAsText()); },
             [=](const auto& all) { return fmt::format("{}", fmt::join(rows(all), ",\n")); },
             [](const GivenFlag& flag) { return parseMatrixList(flag.text); },
             requireInverses,
-            Form::Matrices};
+            Form::Rows};
   }
 
   static void requireInverses(const std::vector<Affine>& all) {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace limpid::ui {
+namespace limpid {
 
 /// The largest of 1, 2 and 5 times a power of ten that does not exceed `value`, which is positive.
 inline double roundNumberBelow(double value) {
@@ -10,4 +10,4 @@ inline double roundNumberBelow(double value) {
   return power * (value >= 5 * power ? 5 : value >= 2 * power ? 2 : 1);
 }
 
-}  // namespace limpid::ui
+}  // namespace limpid

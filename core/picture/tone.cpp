@@ -1,9 +1,9 @@
-#include "ui/picture/tone.h"
+#include "core/picture/tone.h"
 
 #include <cmath>
 #include <vector>
 
-namespace limpid::ui {
+namespace limpid {
 namespace {
 
 /// Evenly spaced colours of each map, in the order of the enumerators.
@@ -38,4 +38,4 @@ ToneTable::ToneTable(const Tone& tone) : quantiser_(tone.limits, kLevels) {
   }
 }
 
-}  // namespace limpid::ui
+}  // namespace limpid

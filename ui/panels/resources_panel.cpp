@@ -32,12 +32,4 @@ QWidget* resourcesPanel(Session& session) {
   return section;
 }
 
-QWidget* planPanel(const Session& session) {
-  auto* lines = new NoteList;
-  lines->setObjectName("plan");
-  QObject::connect(&session, &Model::changed, lines,
-                   [lines, &session] { lines->setNotes(session.plan.lines()); });
-  return lines;
-}
-
 }  // namespace limpid::ui

@@ -4,11 +4,10 @@
 #include <array>
 #include <cstdint>
 
-#include "ui/picture/histogram.h"
+#include "core/io/picture_file.h"
+#include "core/picture/histogram.h"
 
-namespace limpid::ui {
-
-using Rgb = std::array<std::uint8_t, 3>;
+namespace limpid {
 
 enum class ColourMap { Grey, Green, Magenta, Cyan, Yellow, Red, Blue, Fire, Ocean, Signed };
 
@@ -44,6 +43,13 @@ class Quantiser {
   double gain_;
 };
 
+/// The colours of channels add up.
+inline void addLight(Rgb& pixel, Rgb colour) {
+  for (std::size_t i = 0; i < pixel.size(); ++i) {
+    pixel[i] = std::min(pixel[i] + colour[i], 255);
+  }
+}
+
 class ToneTable {
  public:
   explicit ToneTable(const Tone& tone);
@@ -56,4 +62,4 @@ class ToneTable {
   std::array<Rgb, kLevels> colours_{};
 };
 
-}  // namespace limpid::ui
+}  // namespace limpid

@@ -1,11 +1,11 @@
-#include "ui/picture/histogram.h"
+#include "core/picture/histogram.h"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <vector>
 
-namespace limpid::ui {
+namespace limpid {
 namespace {
 
 std::vector<float> sampleOf(const Volume& volume) {
@@ -55,4 +55,4 @@ Histogram measureHistogram(const Volume& volume) {
   return histogram;
 }
 
-}  // namespace limpid::ui
+}  // namespace limpid

@@ -4,7 +4,7 @@
 
 #include "core/image/stack.h"
 
-namespace limpid::ui {
+namespace limpid {
 
 /// The values shown as darkest and as brightest.
 struct Limits {
@@ -23,4 +23,4 @@ struct Histogram {
 /// From an even sample of the finite voxels, so that it is quick at any size.
 Histogram measureHistogram(const Volume& volume);
 
-}  // namespace limpid::ui
+}  // namespace limpid

@@ -1,0 +1,1 @@
+limpid_add_library(picture PUBLIC limpid_io)

@@ -1,0 +1,126 @@
+#include "ui/model/microscope_model.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/base/errors.h"
+#include "core/io/units.h"
+#include "core/recipe/chromatic_step.h"
+#include "ui/model/text.h"
+
+namespace limpid::ui {
+
+MicroscopeModel::MicroscopeModel(RecipeModel& recipe) : recipe_(recipe) {
+  connect(&worker_, &Worker::finished, this, &Model::changed);
+  connect(&worker_, &Worker::failed, this, &Model::changed);
+  connect(&worker_, &Worker::failed, this, &Model::failed);
+  change([] {});
+}
+
+void MicroscopeModel::follow(const StackInfo& stack, bool staysChosen) {
+  stack_ = stack;
+  match_ = matchingMicroscope(all(), stack);
+  if (staysChosen) {
+    choose(chosen());
+  } else {
+    chosen_.clear();
+  }
+}
+
+const Microscope* MicroscopeModel::chosen() const {
+  const auto found = std::ranges::find(
+      all(), toLowerCase(chosen_), [](const Microscope& each) { return toLowerCase(each.name); });
+  return found == all().end() ? nullptr : &*found;
+}
+
+std::vector<Note> MicroscopeModel::notes() const {
+  std::vector<Note> notes = saved_.problems;
+  if (const std::optional<Note> note = chosen() != nullptr
+                                           ? noteOnVoxelSize(*chosen(), recipe_.asked(), stack_)
+                                           : std::nullopt) {
+    notes.push_back(*note);
+  }
+  return notes;
+}
+
+void MicroscopeModel::choose(const Microscope* microscope) {
+  try {
+    if (microscope != nullptr || chosen() != nullptr) {
+      recipe_.edit([&](Recipe& recipe) {
+        recipe = withMicroscope(recipe, microscope != nullptr ? *microscope : Microscope(), stack_);
+      });
+    }
+    chosen_ = microscope != nullptr ? microscope->name : "";
+    basis_ = recipe_.asked();
+  } catch (const Error& misfit) {
+    emit failed(toQt(misfit.what()));
+  }
+  emit changed();
+}
+
+void MicroscopeModel::saveAs(const std::string& name) {
+  const Recipe recipe = recipe_.asked();
+  change([name, recipe,
+          stack = stack_] { saveMicroscope(microscopeOf(name, recipe, stack), IfExists::Replace); },
+         [=, this, stack = stack_] {
+           if (stack == stack_) {
+             chosen_ = name;
+             basis_ = recipe;
+           }
+         });
+}
+
+void MicroscopeModel::keepCorrection(const ChromaticMeasurement& measurement) {
+  change(
+      [microscope = *chosen(), measurement] {
+        saveMicroscope(withCorrection(microscope, measurement), IfExists::Replace);
+      },
+      [this] {
+        if (chosen() == nullptr) {
+          return;
+        }
+        try {
+          const Recipe corrected = withMicroscope({}, *chosen(), stack_);
+          recipe_.edit([&](Recipe& recipe) { setChromatic(recipe, *chromaticIn(corrected)); });
+          setChromatic(basis_, *chromaticIn(corrected));
+        } catch (const Error& misfit) {
+          emit failed(toQt(misfit.what()));
+        }
+      });
+}
+
+void MicroscopeModel::importFile(const std::filesystem::path& file) {
+  change([file] {
+    Microscope microscope = loadMicroscope(pathToText(file));
+    const std::string name = microscope.name;
+    for (int number = 2; isMicroscopeSaved(microscope.name); ++number) {
+      microscope.name = fmt::format("{} {}", name, number);
+    }
+    saveMicroscope(microscope, IfExists::Refuse);
+  });
+}
+
+void MicroscopeModel::removeChosen() {
+  change([name = chosen_] { removeMicroscope(name); }, [this] { chosen_.clear(); });
+}
+
+void MicroscopeModel::change(const std::function<void()>& work,
+                             const std::function<void()>& afterwards) {
+  if (busy()) {
+    emit failed(tr("The microscopes are still being read or saved. Try again."));
+    return;
+  }
+  worker_.start([this, work, afterwards](const Worker::Task& task) {
+    work();
+    task.send([this, afterwards, saved = savedMicroscopes()] {
+      saved_ = saved;
+      match_ = matchingMicroscope(all(), stack_);
+      if (afterwards) {
+        afterwards();
+      }
+    });
+  });
+}
+
+}  // namespace limpid::ui
