@@ -10,3 +10,5 @@ if(LIMPID_CUDA)
 endif()
 
 limpid_add_library(test_deep SOURCES deep_sample.cpp PUBLIC limpid_psf limpid_test_solving)
+
+limpid_add_library(test_slides SOURCES bead_slide.cpp PUBLIC limpid_test_support limpid_io limpid_ops)

@@ -6,7 +6,6 @@
 #include "tests/support/stack_files.h"
 #include "tests/support/volumes.h"
 #include "tests/ui/window_driver.h"
-#include "ui/model/guidance.h"
 #include "ui/picture/level_reader.h"
 #include "ui/picture/sampling.h"
 #include "ui/view/slice_pane.h"
@@ -127,7 +126,7 @@ class BrowsingTest : public QObject {
     QVERIFY(driver.waitForPreview());
     const float middle = shownVoxels(session)[{16, 16, 8}];
     QCOMPARE_LT(std::abs(middle - 100), 1);
-    VERIFY_CONTAINS(notesOn(session, Note::Topic::Background).back().text, "from a sample");
+    VERIFY_CONTAINS(notesOn(session, Note::Topic::Background), "from a sample");
     QVERIFY(bytesOf(session.raw.picture()) < 256 << 20);
     QCOMPARE(driver.bannerText(), "");
   }

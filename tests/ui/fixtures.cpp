@@ -8,6 +8,7 @@
 #include "core/image/memory_stack.h"
 #include "core/io/stack_file.h"
 #include "tests/support/volumes.h"
+#include "ui/model/guidance.h"
 
 namespace limpid::test {
 
@@ -92,6 +93,14 @@ Volume deconvolved(const std::filesystem::path& stack, const Recipe& recipe,
 
 bool previewIsDone(const ui::Session& session) {
   return !session.opening() && session.preview.complete() && !session.preview.busy();
+}
+
+std::string notesOn(const ui::Session& session, Note::Topic topic) {
+  QString text;
+  for (const ui::Advice& advice : ui::adviceOn(session)) {
+    text += advice.topic == topic ? advice.headline + ' ' + advice.detail + '\n' : "";
+  }
+  return text.toStdString();
 }
 
 const Volume& shownVoxels(const ui::Session& session) {

@@ -43,6 +43,9 @@ Volume deconvolved(const std::filesystem::path& stack, const Recipe& recipe,
 /// Whether the preview has nothing left to do for the present parameters.
 bool previewIsDone(const ui::Session& session);
 
+/// The headline and detail of each note on `topic`, a line each.
+std::string notesOn(const ui::Session& session, Note::Topic topic);
+
 /// The voxels on show for the present frame.
 const Volume& shownVoxels(const ui::Session& session);
 

@@ -113,8 +113,8 @@ class ModelsTest : public QObject {
     Recipe before = kept;
     before.backgrounds = {100};
     before.voxelSize.x = 0.1;
-    QVERIFY(recipeAfter(opened, before, {}) == kept);
-    QVERIFY(recipeAfter(opened, {.psfs = {sampleFolder() / "sample-psf.tif"}}, {}).psfs.empty());
+    QVERIFY(carriedOver(before, opened.source->info(), opened.source->info()) == kept);
+    QVERIFY(recipeAfter(opened, {.psfs = {sampleFolder() / "sample-psf.tif"}}).psfs.empty());
   }
 
   void shownPlaneIsReadFirst() {

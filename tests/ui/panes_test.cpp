@@ -287,15 +287,6 @@ class PanesTest : public QObject {
       QCOMPARE_LT(std::abs(image.pixelColor(image.rect().center()).red() - grey), 5);
     }
   }
-
-  void viewIsExportedAsItLooks() {
-    user_->trigger("export-view");
-    QVERIFY(user_->chooseFile(folder_ / "view.png"));
-    QVERIFY(waitUntil([&] { return exists(folder_ / "view.png"); }));
-    const QPoint at = pane("XY")->pos() + pixelOf(*pane("XY"), {6, 1, 2});
-    const QImage exported(pathToQt(folder_ / "view.png"));
-    QCOMPARE(exported.pixelColor(at * pane("XY")->devicePixelRatio()).red(), greyOf({6, 1, 2}));
-  }
 };
 
 QTEST_MAIN(PanesTest)

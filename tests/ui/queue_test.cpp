@@ -52,11 +52,8 @@ class QueueTest : public QObject {
     user_->settle();
     std::ignore = waitUntil([&] { return !session().plan.busy(); });
     user_->settle();
-    std::string text;
-    for (const QLabel* label : user_->find<QWidget>("plan")->findChildren<QLabel*>()) {
-      text += label->isVisible() ? label->text().toStdString() : "";
-    }
-    return text;
+    return user_->find<QLabel>("plan")->text().toStdString() +
+           notesOn(session(), Note::Topic::Device);
   }
 
   double errorOf(std::string_view result, std::string_view stack) {
@@ -129,7 +126,7 @@ class QueueTest : public QObject {
     VERIFY_CONTAINS(planText(), formatBytes(plan.hostBytes));
     session().plan.setMemoryLimit(1024);
     VERIFY_CONTAINS(planText(), "1.0 KiB");
-    QVERIFY(session().plan.lines().front().warning);
+    QVERIFY(user_->find<QLabel>("plan")->isHidden());
   }
 
   void aLargeResultGoesToAFileInTiles() {

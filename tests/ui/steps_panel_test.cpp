@@ -11,7 +11,6 @@
 #include "tests/support/files.h"
 #include "tests/support/volumes.h"
 #include "tests/ui/window_driver.h"
-#include "ui/model/guidance.h"
 
 using namespace limpid;
 using namespace limpid::test;
@@ -138,7 +137,7 @@ class StepsPanelTest : public QObject {
         user_->find<QPlainTextEdit>("measurements")->toPlainText().toStdString();
     VERIFY_CONTAINS(list, "Time point 2: shift");
     VERIFY_CONTAINS(list, "Time point 3 (POOR)");
-    VERIFY_CONTAINS(notesOn(session(), Note::Topic::Steps).at(0).text, "poor match");
+    VERIFY_CONTAINS(notesOn(session(), Note::Topic::Steps), "poor match");
 
     add("average");
     QVERIFY(waitUntil([&] { return session().shownStack().timePoints == 1; }));
@@ -165,7 +164,7 @@ class StepsPanelTest : public QObject {
     add("crop");
     user_->type("crop-box", "0:99,0:5,0:5");
     QVERIFY(waitUntil([&] { return !session().steps.problem().isEmpty(); }));
-    VERIFY_CONTAINS(notesOn(session(), Note::Topic::Steps).at(0).text, "outside the stack");
+    VERIFY_CONTAINS(notesOn(session(), Note::Topic::Steps), "outside the stack");
     QVERIFY(!session().canDeconvolve());
     user_->trigger("undo");
     QVERIFY(user_->waitForPreview());

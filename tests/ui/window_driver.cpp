@@ -1,6 +1,7 @@
 #include "tests/ui/window_driver.h"
 
 #include <QAction>
+#include <QComboBox>
 #include <QFileDialog>
 #include <QLabel>
 #include <QLineEdit>
@@ -48,6 +49,16 @@ void WindowDriver::type(const QString& field, const QString& text) const {
   edit->selectAll();
   QTest::keyClicks(edit, text);
   QTest::keyClick(edit, Qt::Key_Return);
+}
+
+void WindowDriver::choose(const QString& box, const QString& option) {
+  settle();
+  auto* combo = find<QComboBox>(box);
+  const int index = combo->findText(option);
+  QVERIFY2(index >= 0, qPrintable(option));
+  combo->setCurrentIndex(index);
+  emit combo->activated(index);
+  settle();
 }
 
 void WindowDriver::press(Qt::Key key, Qt::KeyboardModifiers modifiers) {

@@ -33,6 +33,8 @@ class WindowDriver {
   void trigger(const QString& action);
   void click(const QString& button);
   void type(const QString& field, const QString& text) const;
+  /// As a user does, so that the box says it was activated.
+  void choose(const QString& box, const QString& option);
   void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {});
   void drop(const std::filesystem::path& file, const QWidget& target);
 

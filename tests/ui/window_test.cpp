@@ -12,10 +12,12 @@
 
 #include "core/image/stack.h"
 #include "core/recipe/recipe_file.h"
+#include "tests/support/files.h"
 #include "tests/support/programs.h"
 #include "tests/support/systems.h"
 #include "tests/support/volumes.h"
 #include "tests/ui/window_driver.h"
+#include "ui/widgets/section.h"
 
 using namespace limpid;
 using namespace limpid::test;
@@ -312,10 +314,8 @@ class WindowTest : public QObject {
     session().open({.stack = stack_, .psfs = {empty}});
     QVERIFY(waitUntil([&] { return !session().inputs.problems().empty(); }));
     user_->settle();
-    const auto labels = user_->find<QWidget>("psf-panel")->findChildren<QLabel*>();
-    QVERIFY(std::ranges::any_of(labels, [](const QLabel* label) {
-      return label->property("warning").toBool() && label->text().contains("zeros.tif");
-    }));
+    VERIFY_CONTAINS(notesOn(session(), Note::Topic::Psf), "zeros.tif");
+    QVERIFY(static_cast<Section*>(user_->find<QWidget>("psf-panel"))->mark()->isVisible());
     QVERIFY(!user_->find<QAbstractButton>("deconvolve")->isEnabled());
     QVERIFY(QApplication::activeModalWidget() == nullptr);
   }

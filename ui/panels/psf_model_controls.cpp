@@ -141,11 +141,7 @@ QComboBox* dyeBox(Session& session) {
   box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   box->setMaxVisibleItems(kDyes.size());
   box->view()->setMinimumWidth(170);
-  observe(session, box, [box, &session] {
-    box->setPlaceholderText(session.stack().channels > 1
-                                ? QObject::tr("Dye %1…").arg(session.position.frame().channel + 1)
-                                : QObject::tr("Dye…"));
-  });
+  box->setPlaceholderText(QObject::tr("Dye…"));
   return box;
 }
 
@@ -170,8 +166,9 @@ QComboBox* mediumBox(Session& session, const Quantity& quantity) {
         const auto medium = std::ranges::find_if(quantity.media, [&](const Medium& each) {
           return std::abs(each.index - found.optics.*quantity.value) < kRounding;
         });
-        // A number that nobody has stated only happens to be a medium's.
-        return medium == quantity.media.end() || !isStated(found, quantity)
+        // A sample index that nobody has stated only happens to be a medium's.
+        return medium == quantity.media.end() ||
+                       (&quantity == &kSampleIndex && !isStated(found, quantity))
                    ? -1
                    : medium - quantity.media.begin();
       },

@@ -15,16 +15,17 @@ NotesPanel::NotesPanel(const CommandTargets& targets)
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
   layout->addWidget(column({lines_}));
+  setAdvice({});
 }
 
 void NotesPanel::setAdvice(const std::vector<Advice>& all) {
-  if (std::exchange(shown_, all) == all) {
-    return;
-  }
   for (QWidget* line : lines_->findChildren<QWidget*>(Qt::FindDirectChildrenOnly)) {
     line->hide();
     line->setParent(nullptr);
     line->deleteLater();  // Its own button may be what has led here.
+  }
+  if (all.empty()) {
+    lines_->layout()->addWidget(plainLabel(tr("There is nothing to check."), "muted"));
   }
   for (const Advice& advice : all) {
     lines_->layout()->addWidget(lineFor(advice));

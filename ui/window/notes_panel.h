@@ -19,7 +19,6 @@ class NotesPanel : public QWidget {
   QWidget* lineFor(const Advice& advice) const;
 
   const CommandTargets& targets_;
-  std::vector<Advice> shown_;
   QWidget* lines_;
 };
 

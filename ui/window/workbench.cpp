@@ -192,6 +192,8 @@ QWidget* Workbench::registered(QWidget* panel, const char* page,
 }
 
 void Workbench::arrange() {
+  constexpr int kUsualPage = 280;
+  constexpr int kNarrowestWidePage = 420;
   constexpr int kWidePage = 460;
   const bool filled = targets_.view.isFilled();
   const bool usual = !filled && pages_->currentIndex() == 0;
@@ -199,12 +201,7 @@ void Workbench::arrange() {
   if (wasUsual && !usual) {
     usualWidths_ = sizes();
   }
-  // A tab widget is as wide as its widest page, unless the others do not count.
-  for (int page = 0; page < pages_->count(); ++page) {
-    pages_->widget(page)->setSizePolicy(
-        page == pages_->currentIndex() ? QSizePolicy::Preferred : QSizePolicy::Ignored,
-        QSizePolicy::Preferred);
-  }
+  pages_->setMinimumWidth(usual ? kUsualPage : kNarrowestWidePage);
   widget(0)->setVisible(usual);
   tabs_->setVisible(usual);
   pages_->setVisible(!filled);
