@@ -58,7 +58,7 @@ std::vector<Fact> factsOf(const Report& report, const ChannelReport& channel) {
       channel.lightIn > 0 ? fmt::format(" ({:.1f} %)", 100 * channel.lightOut / channel.lightIn)
                           : "";
   std::vector<Fact> facts{
-      {"Light in and out",
+      {"Total intensity",
        fmt::format("{:.4g} to {:.4g} counts{}", channel.lightIn, channel.lightOut, ratio),
        fmt::format(
            "Sums above the background of {:.6g}{}. They differ where blur carries light "

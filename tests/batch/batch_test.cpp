@@ -144,7 +144,8 @@ class BatchTest : public QObject {
     VERIFY_CONTAINS(ended.messages, "\n  b.tif: Cannot read");
     QVERIFY(place_->isResultOf("out/a.tif", 1));
     QVERIFY(place_->isResultOf("out/c µ.ome.tif", 3));
-    QCOMPARE(std::distance(fs::directory_iterator(file("out")), {}), 2);
+    QVERIFY(exists(file("out/results.html")));
+    QCOMPARE(std::distance(fs::directory_iterator(file("out")), {}), 3);
   }
 
   void skipsWhatIsCurrentAndNoticesChanges() {

@@ -116,7 +116,7 @@ class PsfCleanTest : public QObject {
     for (const float value : {Limits::quiet_NaN(), Limits::infinity(), -Limits::infinity()}) {
       Volume psf = gaussianPsf({9, 9, 9}, {1, 1, 1});
       psf[{1, 2, 3}] = value;
-      QVERIFY(bothRefuse(psf, "NaN or infinity in 1 "));
+      QVERIFY(bothRefuse(psf, "has no finite value in 1 "));
     }
   }
 

@@ -185,6 +185,7 @@ class KeepingTest : public QObject {
     const Snapshot results = snapshotOf(file("out"));
     VERIFY_CONTAINS(batch("day2").messages, "0 done, 2 failed");
     VERIFY_CONTAINS(batch("day2", {"--overwrite", "--tv", "0.1"}).messages, "0 done, 2 failed");
+    QVERIFY(fs::remove(file("out/results-2.html")));
     QVERIFY(snapshotOf(file("out")) == results);
   }
 

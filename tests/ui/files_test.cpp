@@ -69,7 +69,9 @@ class FilesTest : public QObject {
   void channelsHaveTheirNamesAndColours() {
     Session& session = driver_->session();
     session.open({.stack = writeStack()});
-    QVERIFY(shows("<b>DAPI, emission 461 nm"));
+    QVERIFY(shows("emission 461 nm"));
+    QCOMPARE(driver_->find<QTableWidget>("channels")->findItems("DAPI", Qt::MatchContains).size(),
+             1);
     QCOMPARE(session.contrast.tone(Side::Raw, 0).map, ColourMap::Blue);
     QCOMPARE(session.contrast.tone(Side::Raw, 1).map, ColourMap::Red);
   }
@@ -77,7 +79,7 @@ class FilesTest : public QObject {
   void axesAreCorrectedAndStayInTheRecipe() {
     Session& session = driver_->session();
     session.open({.stack = writeStack()});
-    QVERIFY(shows("DAPI"));
+    QVERIFY(shows("emission 461 nm"));
     driver_->trigger("read-as");
     replaceText("axes", "Z5");
     QVERIFY(shows("do not fit its 12 planes"));
@@ -227,7 +229,7 @@ class FilesTest : public QObject {
   void aStoreIsReplacedOnlyAfterAsking() {
     const auto store = writeVolume(folder_ / "old.ome.zarr", randomVolume({5, 4, 3}, 1));
     driver_->session().open({.stack = writeStack()});
-    QVERIFY(shows("DAPI"));
+    QVERIFY(shows("emission 461 nm"));
     driver_->trigger("save-stack");
     auto* dialog = driver_->window().findChild<QFileDialog*>();
     for (const auto answer : {QMessageBox::No, QMessageBox::Yes}) {

@@ -240,8 +240,8 @@ class PanesTest : public QObject {
     user_->settle();
     const QPolygonF points =
         static_cast<Plot*>(user_->find<QWidget>("profile"))->chart().curves.at(0).points;
-    QCOMPARE(points.size(), 5);
-    QCOMPARE(points[2].y(), greyOf({3, 3, 2}));
+    QCOMPARE(points.size(), 7);
+    QCOMPARE(points[3].y(), greyOf({3, 3, 2}));
     QCOMPARE_LT(std::abs(points.last().x() - std::hypot(0.4, 0.8)), 1e-5);
   }
 

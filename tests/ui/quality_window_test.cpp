@@ -65,7 +65,7 @@ class QualityWindowTest : public QObject {
     QVERIFY(chosen.iterations && isRegularised(chosen.solver) && !session().recipe.canUndo());
     QCOMPARE(user_->find<QLineEdit>("iterations")->text().toInt(), iterationsOf(chosen));
     const auto* plot = static_cast<Plot*>(user_->find<QWidget>("auto-curves"));
-    QVERIFY(plot->isVisible() && !plot->chart().curves.empty());
+    QVERIFY(!plot->isHidden() && !plot->chart().curves.empty());
 
     user_->type("iterations", "7");
     user_->type("background", "95");
@@ -125,7 +125,8 @@ class QualityWindowTest : public QObject {
               "limpid deconvolve stack.tif --psf psf.tif --iterations 3 --device cpu -o sharp.tif")
             .status,
         0);
-    session().open({.stack = folder_ / "sharp.tif"});
+    session().open(
+        {.stack = folder_ / "sharp.tif", .psfs = {folder_ / "psf.tif"}, .reading = Reading{}});
     QVERIFY(waitUntil([&] { return session().automatic.refused(); }));
     QVERIFY(!session().canDeconvolve());
     user_->type("iterations", "4");
@@ -135,7 +136,8 @@ class QualityWindowTest : public QObject {
   void takingOverOneChannelLeavesTheOtherToAuto() {
     const Volume counts = readFrame(folder_ / "stack.tif");
     session().open({.stack = folder_.write("two.tif", {.extent = counts.extent(), .channels = 2},
-                                           [&](Frame) { return toFloat(counts); })});
+                                           [&](Frame) { return toFloat(counts); }),
+                    .psfs = {folder_ / "psf.tif"}});
     QVERIFY(waitUntil(
         [&] { return session().stack().channels == 2 && session().automatic.searching(); }));
     session().channels.setLinked(false);

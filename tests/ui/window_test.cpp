@@ -106,6 +106,7 @@ class WindowTest : public QObject {
   void recipeAndCommandLineGiveTheSameResult() {
     QVERIFY(user_->openAndPreview(stack_, psf_));
     user_->click("add-term");
+    user_->click("advanced");
     user_->click("psf-as-is");
     user_->click("skip-saturated");
     user_->click("skip-hot-pixels");
@@ -252,6 +253,8 @@ class WindowTest : public QObject {
     QVERIFY(startEndlessJob());
     user_->drop(stack_, user_->window());
     QVERIFY(user_->answer(QMessageBox::Discard));
+    QVERIFY(waitUntil([&] { return session().stackPath() == stack_; }));
+    user_->drop(psf_, *user_->find<QWidget>("psf-panel"));
     QVERIFY(waitUntil([&] { return !session().opening() && previewReached() > 1; }));
     user_->drop(hyperstack_, user_->window());
     user_->drop(stack_, user_->window());
@@ -350,7 +353,7 @@ class WindowTest : public QObject {
     QCOMPARE(cells.size(), 15);
     QVERIFY(waitUntil([&] { return cells[3]->isEnabled(); }));
     QTest::mouseClick(cells[3], Qt::LeftButton);
-    QCOMPARE(summarise(recipe()), "3 iterations, p = 0.5 at 0.006");
+    QCOMPARE(summarise(recipe()), "3 iterations, TV 0.006");
     QVERIFY(user_->waitForPreview());
     QCOMPARE_LT(errorOfShown(stack_), 1e-5);
   }

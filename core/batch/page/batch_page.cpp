@@ -6,6 +6,7 @@
 #include <chrono>
 #include <fstream>
 #include <map>
+#include <set>
 #include <sstream>
 
 #include "core/base/errors.h"
@@ -20,6 +21,7 @@ namespace limpid {
 namespace {
 
 constexpr std::string_view kPageTitle = "Results of a Limpid batch";
+constexpr std::string_view kSectionStart = "<section data-result=\"";
 constexpr std::string_view kSectionEnd = "</section>\n";
 
 /// Browsers are slow with more.
@@ -30,8 +32,38 @@ struct PageRow {
   std::vector<Note> warnings;
 };
 
-/// The first name that is free, or is that of an earlier page, and that page's text.
-std::pair<std::filesystem::path, std::string> placeForPage(const std::filesystem::path& folder) {
+bool hasResult(const BatchRow& row) {
+  return row.state == BatchRow::State::Done || row.state == BatchRow::State::UpToDate;
+}
+
+/// How the key of a result's section starts.
+std::string markOf(const BatchRow& row) {
+  const std::string name = pathToText(row.output.filename());
+  return fmt::format("{:016x}", checksumOf(std::as_bytes(std::span(name))));
+}
+
+/// Whether a page is ours, and shows no result but these.
+bool isPageOf(std::string_view page, const std::set<std::string, std::less<>>& marks) {
+  for (std::size_t at = page.find(kSectionStart); at < page.size();
+       at = page.find(kSectionStart, at)) {
+    at += kSectionStart.size();
+    const std::string_view mark = page.substr(at, page.find_first_of("-\"", at) - at);
+    if (!mark.empty() && !marks.contains(mark)) {
+      return false;
+    }
+  }
+  return page.find(fmt::format("<title>{}</title>", kPageTitle)) < page.size();
+}
+
+/// The first name that is free, or is that of this batch's earlier page, and that page's text.
+std::pair<std::filesystem::path, std::string> placeForPage(const std::filesystem::path& folder,
+                                                           const std::vector<PageRow>& rows) {
+  std::set<std::string, std::less<>> marks;
+  for (const PageRow& each : rows) {
+    if (hasResult(each.row)) {
+      marks.insert(markOf(each.row));
+    }
+  }
   constexpr std::uintmax_t kLargestPage = 512 << 20;
   for (int number = 1;; ++number) {
     const std::filesystem::path path =
@@ -43,7 +75,7 @@ std::pair<std::filesystem::path, std::string> placeForPage(const std::filesystem
     if (is_regular_file(symlink_status(path, unknown)) && file_size(path, unknown) < kLargestPage) {
       std::ostringstream text;
       text << std::ifstream(path, std::ios::binary).rdbuf();
-      if (text.view().find(fmt::format("<title>{}</title>", kPageTitle)) != std::string::npos) {
+      if (isPageOf(text.view(), marks)) {
         return {path, text.str()};
       }
     }
@@ -56,12 +88,12 @@ class PageWriter {
       : batch_(batch), placement_(placement), observer_(observer) {}
 
   std::filesystem::path write(const std::vector<PageRow>& rows, const BatchSummary& summary) {
-    const auto [path, earlier] = placeForPage(batch_.outputFolder);
+    const auto [path, earlier] = placeForPage(batch_.outputFolder, rows);
     std::string failures;
     std::string results;
     for (std::size_t finished = 0; const PageRow& each : rows) {
       using enum BatchRow::State;
-      if (const BatchRow& row = each.row; row.state == Done || row.state == UpToDate) {
+      if (const BatchRow& row = each.row; hasResult(row)) {
         results += resultSection(each, earlier, ++finished <= kMostPictured);
       } else if (row.state != Withdrawn) {
         failures += sectionOf(row, "",
@@ -82,7 +114,7 @@ class PageWriter {
 
  private:
   static std::string openingOf(const std::string& key) {
-    return fmt::format("<section data-result=\"{}\">\n", key);
+    return fmt::format("{}{}\">\n", kSectionStart, key);
   }
 
   static std::string sectionOf(const BatchRow& row, const std::string& key,
@@ -93,8 +125,7 @@ class PageWriter {
 
   static std::string keyOf(const BatchRow& row, bool isChecked) {
     const Stamp stamp = stampOf({row.output});
-    const std::string name = pathToText(row.output.filename());
-    return fmt::format("{:x}-{:x}-{:x}{}", checksumOf(std::as_bytes(std::span(name))), stamp.bytes,
+    return fmt::format("{}-{:x}-{:x}{}", markOf(row), stamp.bytes,
                        stamp.latest.time_since_epoch().count(), isChecked ? "-checked" : "");
   }
 

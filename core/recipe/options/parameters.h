@@ -100,7 +100,7 @@ inline constexpr Parameter kPlain{
 inline constexpr Parameter kTiles{
     "mosaic-tiles", "Take each tile of a CZI mosaic as a series, and do not paste them together."};
 
-inline constexpr Parameter kCompress{"compress", "Compress the file without loss (Deflate)."};
+inline constexpr Parameter kCompress{"compress", "Compress the file without loss."};
 inline constexpr Parameter kUInt16{
     "uint16", "Store 16-bit integers, with one recorded scale for all channels and time points."};
 
