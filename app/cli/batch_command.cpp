@@ -45,16 +45,10 @@ Batch batchOf(const BatchArguments& arguments) {
       std::ranges::count(arguments.recipe.flags, parameters::kSeries.name, &GivenFlag::name) == 0) {
     batch.recipe.reading.series.reset();
   }
-  if (const std::optional<Microscope>& microscope = arguments.recipe.microscope) {
-    batch.recipeFor = [given = arguments.recipe, reading = batch.recipe.reading,
-                       all = stackLike(*microscope)](StackInfo stack) {
-      // Only its file's name can say which channel this is.
-      if (stack.channels == 1 && all.channels > 1 && !stack.channel(0).emission &&
-          stack.channel(0).name.empty()) {
-        stack.channels = all.channels;
-        stack.channelInfo.clear();
-      }
-      Recipe recipe = given.recipeFor(stack);
+  if (arguments.recipe.microscope) {
+    batch.recipeFor = [given = arguments.recipe,
+                       reading = batch.recipe.reading](const StackInfo& stack) {
+      Recipe recipe = given.recipeFor(withAllChannels(stack, *given.microscope));
       recipe.reading = reading;
       return recipe;
     };

@@ -6,6 +6,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/console.h"
 #include "app/cli/options.h"
+#include "core/base/errors.h"
 #include "core/base/mapped.h"
 #include "core/base/text.h"
 #include "core/io/stack_file.h"
@@ -23,6 +24,7 @@ struct ChromaticArguments {
   std::optional<int> onto;
   std::optional<std::string> microscope;
   bool json = false;
+  bool overwrite = false;
   RecipeArguments recipe;
 };
 
@@ -68,6 +70,12 @@ void measureBeads(const ChromaticArguments& arguments, const std::stop_token& st
   std::optional<Microscope> microscope;
   if (arguments.microscope && isMicroscopeSaved(*arguments.microscope)) {
     microscope = loadMicroscope(*arguments.microscope);
+    if (chromaticIn(microscope->settings) != nullptr && !arguments.overwrite) {
+      throw Error(
+          fmt::format("The microscope \"{}\" has a chromatic correction. Add --overwrite to "
+                      "replace it, or leave out --microscope to measure only.",
+                      microscope->name));
+    }
     recipe.voxelSize =
         withVoxelSize({.voxelSize = voxelSizeOf(*microscope, beads->info())}, recipe.voxelSize)
             .voxelSize;
@@ -86,7 +94,8 @@ void measureBeads(const ChromaticArguments& arguments, const std::stop_token& st
             microscope ? *microscope : microscopeOf(*arguments.microscope, recipe, beads->info()),
             measurement),
         IfExists::Replace);
-    console.note({.text = fmt::format("Saved with the microscope \"{}\".", *arguments.microscope)});
+    console.note({.text = fmt::format("Saved with the {}microscope \"{}\".",
+                                      microscope ? "" : "new ", *arguments.microscope)});
   } else {
     console.note(
         {.text = fmt::format("To keep it, add --microscope NAME. Or give deconvolve: --after '{}'",
@@ -107,10 +116,10 @@ void addChromaticCommand(CLI::App& app, std::stop_token stop) {
       .add_option("--onto", arguments->onto, "The channel that stays in place. Default: the first.")
       ->type_name("N");
   command
-      .add_option(
-          "--microscope", arguments->microscope,
-          "Keep the correction with this microscope, in place of its last. It is made if need be.")
+      .add_option("--microscope", arguments->microscope,
+                  "Keep the correction with this microscope. It is made if need be.")
       ->type_name("NAME");
+  command.add_flag("--overwrite", arguments->overwrite, "Replace the microscope's correction.");
   command.add_flag("--json", arguments->json, "Print JSON, with each bead's residual.");
   addOptions(command, arguments->recipe, optionsWithKeys({parameters::kVoxelSize.name}), "Files");
   addOptions(command, arguments->recipe, fileOptions(), "Files");

@@ -69,8 +69,8 @@ void useMicroscope(const RecipeArguments& given, FileJob& job, Console& console)
   const StackInfo& stack = job.source->info();
   if (given.microscope) {
     job.recipe = given.recipeFor(stack);
-    if (const std::optional<Note> note = noteOnVoxelSize(*given.microscope, job.recipe, stack)) {
-      console.note(*note);
+    for (const Note& note : notesOnMicroscope(*given.microscope, job.recipe, stack)) {
+      console.note(note);
     }
   } else if (!given.file && job.recipe.psfs.empty()) {
     const std::vector<Microscope> saved = savedMicroscopes().all;

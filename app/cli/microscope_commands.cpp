@@ -5,8 +5,10 @@
 #include "app/cli/commands.h"
 #include "app/cli/console.h"
 #include "app/cli/options.h"
+#include "core/base/errors.h"
 #include "core/base/text.h"
 #include "core/io/stack_file.h"
+#include "core/recipe/chromatic_step.h"
 #include "core/recipe/microscope/microscope_store.h"
 #include "core/recipe/options/parameters.h"
 #include "core/recipe/options/psf_parameters.h"
@@ -25,13 +27,31 @@ struct MicroscopeArguments {
   IfExists ifExists() const { return overwrite ? IfExists::Replace : IfExists::Refuse; }
 };
 
+/// It took a bead slide to make, and no flag here gives it back.
+void refuseLosingCorrection(const Microscope& next) {
+  for (const Microscope& saved : savedMicroscopes().all) {
+    if (toLowerCase(saved.name) == toLowerCase(next.name) &&
+        chromaticIn(saved.settings) != nullptr && chromaticIn(next.settings) == nullptr) {
+      throw Error(
+          fmt::format("That would lose the chromatic correction of \"{0}\". To keep it, add "
+                      "--microscope \"{0}\". To start afresh, remove the microscope first.",
+                      saved.name));
+    }
+  }
+}
+
 void saveFromFlags(const MicroscopeArguments& arguments) {
   const RecipeArguments& given = arguments.recipe;
   const StackInfo stack =
       arguments.stack    ? openVolume(textToPath(*arguments.stack), given.recipe().reading)->info()
       : given.microscope ? stackLike(*given.microscope)
                          : StackInfo();
-  const Microscope microscope = microscopeOf(arguments.name, given.recipeFor(stack), stack);
+  Microscope microscope = microscopeOf(arguments.name, given.recipeFor(stack), stack);
+  if (given.microscope) {
+    keepBeadField(*given.microscope, microscope);
+  } else if (arguments.overwrite) {
+    refuseLosingCorrection(microscope);
+  }
   saveMicroscope(microscope, arguments.ifExists());
   std::cerr << fmt::format("Saved \"{}\": {}.\n", microscope.name, describeMicroscope(microscope));
 }

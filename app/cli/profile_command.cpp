@@ -24,6 +24,7 @@ struct ProfileArguments {
   std::string to;
   int width = 1;
   int channel = 1;
+  std::optional<double> peak;
   std::optional<std::string> output;
   bool overwrite = false;
 };
@@ -61,7 +62,7 @@ Profile readProfile(const ShownStack& shown, Frame frame, const ProfileLine& lin
   Profile profile = sampleProfile(line, voxelSize, [&](Index3 at) {
     return box.contains(at) ? std::optional(voxels.valueAt(at - box.origin)) : std::nullopt;
   });
-  profile.name = shown.name;
+  profile.name = shown.name + suffixForFrame(shown.source->info(), frame);
   return profile;
 }
 
@@ -86,11 +87,13 @@ void measureProfile(const ProfileArguments& arguments, const std::stop_token& st
   } else {
     std::cout << csv;
   }
-  for (const Profile& profile : profiles) {
-    const std::optional<HalfMaximum> peak = halfMaximumOf(profile);
+  const auto peaks = halfMaximaOf(profiles, arguments.peak);
+  for (std::size_t index = 0; index < peaks.size(); ++index) {
+    const std::optional<HalfMaximum>& peak = peaks[index];
     console.note(
-        {.text = fmt::format("FWHM, {}: {}.", profile.name,
-                             peak ? fmt::format("{:.4g} {}", peak->fwhm(), unit)
+        {.text = fmt::format("FWHM, {}: {}.", profiles[index].name,
+                             peak ? fmt::format("{0:.4g} {1}, of the peak at {2:.4g} {1}",
+                                                peak->fwhm(), unit, peak->peak)
                                   : "none, as the peak does not fall to half on both sides")});
   }
 }
@@ -111,6 +114,11 @@ void addProfileCommand(CLI::App& app, std::stop_token stop) {
       ->check(CLI::Range(1, kWidestProfile).description(""))
       ->type_name("N");
   command.add_option("--channel", arguments->channel, "From 1.")->type_name("N");
+  command
+      .add_option("--peak", arguments->peak,
+                  "Measure the peak this far along the line. Default: the highest.")
+      ->check(CLI::Range(0.0, 1e9).description(""))
+      ->type_name("DISTANCE");
   command.add_option("-o,--output", arguments->output, "Default: standard output.")
       ->type_name("FILE.csv");
   command.add_flag("--overwrite", arguments->overwrite, "Replace the output if it exists.");

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "core/base/errors.h"
@@ -62,7 +63,8 @@ class RawDescription {
 
   bool allows(const Source& raw) const {
     try {
-      return shapeSignature(outputInfo(raw.info(), recipe_)) == shapeSignature(result_) &&
+      const StackInfo output = outputInfo(raw.info(), recipe_);
+      return shapeSignature(output) == shapeSignature(result_) && hasScaleOfResult(output) &&
              raw.info().provenance != result_.provenance && (signature_.empty() || identifies(raw));
     } catch (const UsageError&) {
       return false;
@@ -70,6 +72,16 @@ class RawDescription {
   }
 
  private:
+  /// A copy with another calibration has the same voxels.
+  bool hasScaleOfResult(const StackInfo& output) const {
+    constexpr double kRounding = 1e-3;
+    return std::ranges::all_of(kAxes, [&](int axis) {
+      const std::optional<double> own = result_.voxelSize[axis];
+      const std::optional<double> other = output.voxelSize[axis];
+      return !own || !other || result_.extent[axis] == 1 || std::abs(*own / *other - 1) < kRounding;
+    });
+  }
+
   StackInfo result_;
   Recipe recipe_;
   std::string signature_;
@@ -102,7 +114,8 @@ std::vector<std::filesystem::path> foldersToSearch(const std::filesystem::path& 
   return folders;
 }
 
-/// Those whose name the result's starts with come first, and then the nearest others.
+/// Those whose name the result's starts with come first, longest first, and then the nearest
+/// others.
 std::vector<std::filesystem::path> rawCandidates(const std::filesystem::path& result,
                                                  const Reading& reading) {
   constexpr std::size_t kMostUnrelated = 300;
@@ -129,6 +142,9 @@ std::vector<std::filesystem::path> rawCandidates(const std::filesystem::path& re
       }
     }
   }
+  std::ranges::stable_sort(namesakes, std::greater(), [](const std::filesystem::path& each) {
+    return stackStem(each).native().size();
+  });
   namesakes.insert(namesakes.end(), others.begin(), others.end());
   return namesakes;
 }
@@ -137,13 +153,19 @@ std::vector<std::filesystem::path> rawCandidates(const std::filesystem::path& re
 
 std::string rawSignature(const Source& raw) {
   constexpr std::int64_t kSide = 256;
+  constexpr std::int64_t kMostChannels = 8;
   const StackInfo& stack = raw.info();
   const Index3 extent{std::min(stack.extent.x, kSide), std::min(stack.extent.y, kSide), 1};
   const Index3 rest = stack.extent - extent;
+  std::set<std::pair<std::int64_t, std::int64_t>> frames{
+      {stack.timePoints - 1, stack.channels - 1}};
+  for (std::int64_t channel = 0; channel < std::min(stack.channels, kMostChannels); ++channel) {
+    frames.emplace(0, channel);
+  }
   std::string signature = shapeSignature(stack);
-  for (const std::int64_t index : std::set{std::int64_t{0}, stack.frameCount() - 1}) {
-    const Volume sample = toFloat(
-        readVolume(raw, stack.frameAt(index), {{rest.x / 2, rest.y / 2, rest.z / 2}, extent}));
+  for (const auto& [time, channel] : frames) {
+    const Volume sample =
+        toFloat(readVolume(raw, {time, channel}, {{rest.x / 2, rest.y / 2, rest.z / 2}, extent}));
     signature += fmt::format("{:08x}", checksumOf(sample.bytes()));
   }
   return signature;
@@ -165,7 +187,8 @@ RawStack openRawStack(const std::filesystem::path& stack, const std::filesystem:
   const RawDescription wanted(result);
   RawStack raw = wanted.open(stack);
   if (!wanted.allows(*raw.source)) {
-    throw Error(fmt::format("{} was not made from {}.", quotePath(result), quotePath(stack)));
+    throw Error(fmt::format("{} was not made from {}: the voxels or their size differ.",
+                            quotePath(result), quotePath(stack)));
   }
   rememberRawStack(stack);
   return raw;

@@ -200,6 +200,7 @@ Volume RegionRun::finishedResidual(const Box& box, const std::stop_token& stop) 
     const Volume result = finished(box, stop);
     std::ranges::transform(removed.voxels(), result.voxels(), removed.voxels().begin(),
                            std::minus());
+    zeroUnmeasured(removed);
     return removed;
   }
   const auto fetch = [&](const Box& part) { return residual(part); };

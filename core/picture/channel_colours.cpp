@@ -1,6 +1,7 @@
 #include "core/picture/channel_colours.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "core/base/mapped.h"
@@ -16,6 +17,26 @@ ColourMap nearestMap(const ChannelColour& colour) {
     return 2 * colour[part] >= std::ranges::max(colour) ? 1 : 0;
   };
   return kMaps.at(strong(0) + 2 * strong(1) + 4 * strong(2));
+}
+
+/// From blue to red, if a few channels all state another emission.
+std::optional<ColourMap> colourByEmission(const StackInfo& stack, std::int64_t index) {
+  using enum ColourMap;
+  static const std::map<std::size_t, std::vector<ColourMap>> kByCount{
+      {2, {Green, Magenta}}, {3, {Cyan, Green, Magenta}}, {4, {Cyan, Green, Yellow, Magenta}}};
+  std::set<double> emissions;
+  for (const ChannelInfo& channel : stack.channelInfo) {
+    if (!channel.isTransmitted() &&
+        (!channel.emission || !emissions.insert(*channel.emission).second)) {
+      return std::nullopt;
+    }
+  }
+  const auto colours = kByCount.find(emissions.size());
+  const auto own = emissions.find(stack.channel(index).emission.value_or(0));
+  if (colours == kByCount.end() || own == emissions.end()) {
+    return std::nullopt;
+  }
+  return colours->second.at(std::distance(emissions.begin(), own));
 }
 
 }  // namespace
@@ -37,7 +58,7 @@ std::vector<ColourMap> usualColours(const StackInfo& stack) {
     }
     return channel.colour && stated.size() == fluorescent
                ? nearestMap(*channel.colour)
-               : static_cast<ColourMap>(1 + index % kHues);
+               : colourByEmission(stack, index).value_or(static_cast<ColourMap>(1 + index % kHues));
   });
 }
 

@@ -6,6 +6,7 @@
 #include "core/base/mapped.h"
 #include "core/base/text.h"
 #include "core/io/output_names.h"
+#include "core/io/stack_file.h"
 
 namespace limpid {
 namespace {
@@ -19,6 +20,24 @@ std::filesystem::path numberedName(const FigureFiles& files, std::int64_t index,
   std::filesystem::path name = files.path.parent_path() / files.path.stem();
   name += fmt::format("-{}{:0{}}", files.through == Through::Z ? 'z' : 't', index + 1, digits);
   return name += files.path.extension();
+}
+
+/// Both end in .tif, so a slip would replace data with a picture.
+void refuseStackAsPicture(const std::filesystem::path& name) {
+  if (!hasStackExtension(name) || !exists(name)) {
+    return;
+  }
+  StackInfo stack;
+  try {
+    stack = openStack(name, {.plain = true})->info();
+  } catch (const Error&) {
+    return;
+  }
+  if (stack.extent.z * stack.timePoints > 1 || stack.channels < 3 ||
+      stack.type != SampleType::UInt8) {
+    throw Error(fmt::format("{} holds data, and is not replaced by a picture. Choose another name.",
+                            quotePath(name)));
+  }
 }
 
 }  // namespace
@@ -50,6 +69,7 @@ std::vector<std::filesystem::path> saveFigures(std::span<const FigureSide> sides
       refuseInputAsOutput(name, files.inputs, side.source.get());
     }
     requireFreeName(name, files.ifExists);
+    refuseStackAsPicture(name);
   }
   for (std::int64_t index = 0; index < count; ++index) {
     throwIfCancelled(observer.stop);

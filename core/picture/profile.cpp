@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "core/picture/planes.h"
 
@@ -56,6 +57,56 @@ std::ptrdiff_t climbFrom(const Profile& profile, std::ptrdiff_t at) {
   }
 }
 
+using ProfileValues = std::span<const std::optional<double>>;
+
+double lowestOf(ProfileValues values) {
+  return std::ranges::min(values, {}, [](auto value) { return value.value_or(HUGE_VAL); })
+      .value_or(0);
+}
+
+/// A deskewed or shifted file has zeros around its data, which lie on the camera's offset.
+std::optional<double> floorInsideFill(ProfileValues values) {
+  constexpr std::ptrdiff_t kBlended = 2;
+  constexpr std::ptrdiff_t kShortest = 12;
+  constexpr double kLevelEnough = 0.6;
+  const auto isData = [](std::optional<double> value) { return value.value_or(0) != 0; };
+  const auto margin = [&](auto side) {
+    const std::ptrdiff_t zeros = std::ranges::find_if(side, isData) - side.begin();
+    return zeros > 0 && side[zeros - 1] ? zeros + kBlended : zeros;
+  };
+  const std::ptrdiff_t first = margin(values);
+  const std::ptrdiff_t count = std::ssize(values) - first - margin(std::views::reverse(values));
+  if (count < kShortest) {
+    return std::nullopt;
+  }
+  std::vector inside(values.begin() + first, values.begin() + first + count);
+  std::ranges::nth_element(inside, inside.begin() + count / 2);
+  const double lowest = lowestOf(inside);
+  return lowest > kLevelEnough * inside[count / 2].value_or(0) ? std::optional(lowest)
+                                                               : std::nullopt;
+}
+
+std::optional<HalfMaximum> halfMaximumAbove(double floor, const Profile& profile,
+                                            std::ptrdiff_t peak) {
+  const auto& values = profile.values;
+  while (values[peak] > floor) {
+    const double level = (*values[peak] + floor) / 2;
+    const std::optional<double> from = crossingFrom(profile, peak, -1, level);
+    const std::optional<double> to = crossingFrom(profile, peak, 1, level);
+    if (!from || !to) {
+      break;
+    }
+    // Noise on a flank is no peak of its own.
+    const auto highest = std::max_element(values.begin() + std::lround(*from),
+                                          values.begin() + std::lround(*to) + 1);
+    if (*highest <= values[peak]) {
+      return HalfMaximum{*from * profile.step, *to * profile.step, level, peak * profile.step};
+    }
+    peak = highest - values.begin();
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 bool isCalibratedAlong(const ProfileLine& line, const VoxelSize& size) {
@@ -102,33 +153,36 @@ Profile sampleProfile(const ProfileLine& line, Vector3 voxelSize, const VoxelVal
   return profile;
 }
 
-std::optional<HalfMaximum> halfMaximumOf(const Profile& profile, std::optional<double> near) {
-  const auto& values = profile.values;
-  if (values.size() < 3) {
-    return std::nullopt;
-  }
-  const double lowest =
-      std::ranges::min(values, {}, [](auto value) { return value.value_or(HUGE_VAL); }).value_or(0);
-  std::ptrdiff_t peak =
-      near ? climbFrom(profile,
-                       std::lround(std::clamp(*near / profile.step, 0.0, std::ssize(values) - 1.0)))
-           : std::ranges::max_element(values) - values.begin();
-  while (values[peak] > lowest) {
-    const double level = (*values[peak] + lowest) / 2;
-    const std::optional<double> from = crossingFrom(profile, peak, -1, level);
-    const std::optional<double> to = crossingFrom(profile, peak, 1, level);
-    if (!from || !to) {
-      break;
+std::vector<std::optional<HalfMaximum>> halfMaximaOf(std::span<const Profile> profiles,
+                                                     std::optional<double> near) {
+  std::vector<std::optional<HalfMaximum>> found(profiles.size());
+  for (std::size_t index = profiles.size(); index-- > 0;) {
+    const Profile& profile = profiles[index];
+    const auto& values = profile.values;
+    if (values.size() < 3) {
+      continue;
     }
-    // Noise on a flank is no peak of its own.
-    const auto highest = std::max_element(values.begin() + std::lround(*from),
-                                          values.begin() + std::lround(*to) + 1);
-    if (*highest <= values[peak]) {
-      return HalfMaximum{*from * profile.step, *to * profile.step, level};
+    const std::ptrdiff_t peak =
+        near ? climbFrom(profile, std::lround(std::clamp(*near / profile.step, 0.0,
+                                                         std::ssize(values) - 1.0)))
+             : std::ranges::max_element(values) - values.begin();
+    if (!values[peak]) {
+      continue;
     }
-    peak = highest - values.begin();
+    if (const std::optional<double> floor = floorInsideFill(values)) {
+      found[index] = halfMaximumAbove(*floor, profile, peak);
+    }
+    if (!found[index]) {
+      found[index] = halfMaximumAbove(lowestOf(values), profile, peak);
+    }
+    near = found[index] ? found[index]->peak : peak * profile.step;
   }
-  return std::nullopt;
+  return found;
+}
+
+std::string suffixForFrame(const StackInfo& stack, Frame frame) {
+  return (stack.channels > 1 ? fmt::format("_channel_{}", frame.channel + 1) : "") +
+         (stack.timePoints > 1 ? fmt::format("_time_{}", frame.time + 1) : "");
 }
 
 std::string profilesToCsv(std::span<const Profile> profiles, std::string_view unit) {

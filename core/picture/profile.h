@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/image/box.h"
+#include "core/image/stack.h"
 
 namespace limpid {
 
@@ -45,13 +46,18 @@ struct HalfMaximum {
   double from = 0;
   double to = 0;
   double level = 0;
+  double peak = 0;
 
   double fwhm() const { return to - from; }
 };
 
-/// Of the peak at the distance `near`, or else of the highest. Empty if it does not fall that far
-/// on both sides.
-std::optional<HalfMaximum> halfMaximumOf(const Profile& profile, std::optional<double> near = {});
+/// Of one object in profiles along one line: the last profile's peak at the distance `near`, or
+/// else its highest. One is empty if it does not fall that far on both sides.
+std::vector<std::optional<HalfMaximum>> halfMaximaOf(std::span<const Profile> profiles,
+                                                     std::optional<double> near = {});
+
+/// "_channel_2_time_5", for a profile's name. Without what the stack has only one of.
+std::string suffixForFrame(const StackInfo& stack, Frame frame);
 
 /// Of profiles along one line. `unit` is "um" or "px".
 std::string profilesToCsv(std::span<const Profile> profiles, std::string_view unit);

@@ -52,7 +52,7 @@ Reason noiseReason(const ChannelReport& channel, bool chosenByAuto) {
   const std::optional<int> stop = earlierStop(channel, chosenByAuto);
   const std::string remedy =
       stop           ? fmt::format(
-                           "Too many iterations: held-out pixels are best predicted after about {}. Let Auto "
+                           "Too many iterations: cross-validation favours about {}. Let Auto "
                            "choose, or use fewer.",
                            *stop)
       : chosenByAuto ? "Record with more light, or measure only sums over whole objects."

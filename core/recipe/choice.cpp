@@ -69,8 +69,8 @@ std::vector<Note> describeFit(const PsfFit& fit) {
   }
   return {{Note::Topic::Psf,
            fit.gain > 0
-               ? fmt::format("The fitted PSF predicts held-out pixels with {:.1f} % less error "
-                             "than the stated one, from {}.",
+               ? fmt::format("The fitted PSF has {:.1f} % less cross-validation error than the "
+                             "stated one, from {}.",
                              100 * fit.gain, fit.basis)
                : fmt::format("The PSF stays as stated: in {}, no other was clearly better.",
                              fit.basis)}};

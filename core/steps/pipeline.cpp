@@ -67,7 +67,7 @@ Pipeline::Pipeline(std::shared_ptr<const Source> file, PipelineSettings settings
   }
   rawSource_ = earlier != nullptr && earlier->device_ == device_ && earlier->moving() == moving()
                    ? earlier->rawSource_
-                   : chain(file_, links_, {Padding::Fill, &Stage::place});
+                   : chain(file_, links_, {Padding::Unmeasured, &Stage::place});
 }
 
 Pipeline::Sensor Pipeline::sensorAfterCrops(Coverage coverage) const {

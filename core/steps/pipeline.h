@@ -59,7 +59,8 @@ class Pipeline {
   bool padsBeforeSolve() const;
   bool distortsBeforeSolve() const;
 
-  /// The file's values in the output's geometry. The file itself if no step moves them.
+  /// The file's values in the output's geometry, and NaN where there are none. The file itself if
+  /// no step moves them.
   const std::shared_ptr<const Source>& rawSource() const { return rawSource_; }
 
   /// A stack of the file's extent, moved as the steps before the solve move the file.

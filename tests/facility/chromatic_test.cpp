@@ -6,6 +6,7 @@
 #include "core/io/stack_file.h"
 #include "core/recipe/chromatic_step.h"
 #include "core/recipe/command_line.h"
+#include "core/recipe/microscope/microscope_store.h"
 #include "core/recipe/recipe_json.h"
 #include "core/steps/kinds/crop.h"
 #include "tests/support/bead_slide.h"
@@ -146,6 +147,19 @@ class ChromaticTest : public QObject {
              0);
     const ChromaticMeasurement left = measureChromatic(*openStack(folder_ / "out.ome.tif"), {}, 1);
     QCOMPARE_LT(worstError(left.channels[0].offset, {}, reversed.extent), 0.1);
+
+    const Microscope saved = loadMicroscope("Slide");
+    for (const auto& [line, why] :
+         {std::pair{"chromatic cell.ome.tif --microscope Slide", "--overwrite"},
+          {"chromatic out.ome.tif --microscope Slide --overwrite", "corrected already"},
+          {"microscope save slide --from cell.ome.tif --overwrite", "would lose"}}) {
+      VERIFY_CONTAINS(runIn(folder_ / "", std::string("limpid ") + line).messages, why);
+      QVERIFY(loadMicroscope("Slide") == saved);
+    }
+    StackInfo field = left.stack;
+    QVERIFY(notesOnMicroscope(saved, saved.settings, field).empty());
+    field.extent.x /= 4;
+    VERIFY_CONTAINS(notesOnMicroscope(saved, saved.settings, field).at(0).text, "same centre");
   }
 };
 

@@ -55,6 +55,23 @@ class MicroscopeTest : public QObject {
     });
   }
 
+  void aPsfWithoutAVoxelSizeSuitsOnlyItsOwn() {
+    StackInfo zoomed = stackWith({460});
+    zoomed.voxelSize = {0.05, 0.05, 0.3};
+    QCOMPARE(withMicroscope({}, threeColours(), zoomed).psfs.size(), 1);
+    const auto psf =
+        writeVolume(folder_ / "bare.tif", gaussianVolume({9, 9, 7}, {4, 4, 3}, {1, 1, 1}), {});
+    const Microscope bare = microscopeOf("Bare", {.psfs = {psf}}, stackWith({460}));
+    QCOMPARE(withMicroscope({}, bare, stackWith({460})).psfs.size(), 1);
+    VERIFY_CONTAINS(errorOf([&] { withMicroscope({}, bare, zoomed); }), "states no voxel size");
+  }
+
+  void pixelsAloneDoNotMatchAMicroscopeThatStatesMore() {
+    const StackInfo bare{.extent = {8, 8, 8}, .channels = 3, .voxelSize = {0.1, 0.1, 0.3}};
+    QVERIFY(matchingMicroscope({threeColours()}, bare) == nullptr);
+    QVERIFY(matchingMicroscope({microscopeOf("Bare", {}, bare)}, bare) != nullptr);
+  }
+
   void channelsAreFoundInAnyOrderAndNumber() {
     const Recipe recipe = withMicroscope({.iterations = 4}, threeColours(), stackWith({617, 509}));
     QVERIFY(recipe.psfs == (std::vector{psfs_[2], psfs_[1]}));
@@ -87,14 +104,14 @@ class MicroscopeTest : public QObject {
     QVERIFY(withMicroscope({}, microscope, stack).voxelSize == (VoxelSize{0.108, 0.108}));
     stack.voxelSize = {0.2, 0.2, 0.5};
     QVERIFY(withMicroscope({}, microscope, stack).voxelSize == VoxelSize());
-    QVERIFY(!noteOnVoxelSize(microscope, {}, stack));
+    QVERIFY(notesOnMicroscope(microscope, {}, stack).empty());
 
     const StackInfo bare{.extent = {8, 8, 8}};
     const Recipe filled = withMicroscope({}, microscope, bare);
     QVERIFY(filled.voxelSize == (VoxelSize{0.108, 0.108, 0.3}));
     QVERIFY(filled.psfModel.numericalAperture == ChannelValues{1.4});
     QVERIFY(filled.psfModel.emission == ChannelValues{520});
-    QVERIFY(noteOnVoxelSize(microscope, filled, bare));
+    QCOMPARE(notesOnMicroscope(microscope, filled, bare).size(), 1);
   }
 
   void onlyALikeMicroscopeIsOffered() {

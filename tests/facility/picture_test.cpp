@@ -1,7 +1,9 @@
 #include <QTest>
 #include <cmath>
 
+#include "core/base/mapped.h"
 #include "core/io/stack_file.h"
+#include "core/picture/channel_colours.h"
 #include "core/picture/figure_files.h"
 #include "core/picture/profile.h"
 #include "core/picture/projection.h"
@@ -33,6 +35,21 @@ int longestWhiteRun(const RgbImage& image) {
     }
   }
   return longest;
+}
+
+std::optional<HalfMaximum> halfMaximumOf(const Profile& profile, std::optional<double> near = {}) {
+  return halfMaximaOf(std::array{profile}, near).front();
+}
+
+Profile gaussiansOn(double floor,
+                    std::initializer_list<std::pair<double, double>> centresAndHeights) {
+  return {.values = tabulated(80, [&](std::int64_t x) {
+            double value = floor;
+            for (const auto& [centre, height] : centresAndHeights) {
+              value += height * std::exp(-std::pow(x - centre, 2) / 18);
+            }
+            return std::optional(value);
+          })};
 }
 
 VoxelValues valuesOf(const Volume& volume) {
@@ -132,6 +149,43 @@ class PictureTest : public QObject {
     QCOMPARE(halfMaximumOf(profile, 2.5).value_or(HalfMaximum()).to, 4.25);
     QVERIFY(!halfMaximumOf(profile, 5.5));
     QVERIFY(!halfMaximumOf({"flat", 1, {2, 2, 2}}));
+  }
+
+  void rawAndResultAreMeasuredOnOneObject() {
+    const std::array profiles{gaussiansOn(100, {{20, 90}, {60, 80}}),
+                              gaussiansOn(0, {{21, 200}, {59, 300}})};
+    QCOMPARE(halfMaximaOf(profiles).front().value_or(HalfMaximum()).peak, 60);
+    QCOMPARE(halfMaximaOf(profiles, 18).front().value_or(HalfMaximum()).peak, 20);
+  }
+
+  void fillIsNotTheBackgroundOfAPeak() {
+    for (const double floor : {0, 100}) {
+      Profile profile = gaussiansOn(floor, {{40, 150}});
+      std::fill_n(profile.values.begin(), 9, 0.0);
+      profile.values[9] = floor / 3;
+      profile.values.back() = 0;
+      QCOMPARE_LT(std::abs(halfMaximumOf(profile).value_or(HalfMaximum()).fwhm() - 3 * 2.355),
+                  0.05);
+    }
+  }
+
+  void aPictureReplacesOnlyAPicture() {
+    const ScratchFolder folder;
+    const std::string data = readBytes(writeVolume(folder / "b.tif", makeVolume(kExtent, ramp)));
+    writeVolume(folder / "a.tif", makeVolume(kExtent, ramp));
+    VERIFY_CONTAINS(runIn(folder / "", "limpid figure a.tif -o b.tif --overwrite").messages,
+                    "holds data");
+    QVERIFY(readBytes(folder / "b.tif") == data);
+    for (int round = 0; round < 2; ++round) {
+      QCOMPARE(runIn(folder / "", "limpid figure a.tif -o c.tif --overwrite").status, 0);
+    }
+  }
+
+  void coloursFollowTheEmission() {
+    const StackInfo stack{.channels = 3,
+                          .channelInfo = {{.emission = 670}, {.emission = 460}, {.emission = 520}}};
+    QVERIFY(usualColours(stack) ==
+            (std::vector{ColourMap::Magenta, ColourMap::Cyan, ColourMap::Green}));
   }
 
   void commandsWriteSeriesAndTables() {

@@ -3,6 +3,7 @@
 #include "core/base/paths.h"
 #include "core/base/platform_settings.h"
 #include "core/engine/raw_stack.h"
+#include "core/image/computed_source.h"
 #include "core/io/stack_file.h"
 #include "tests/support/bead_slide.h"
 #include "tests/support/files.h"
@@ -73,6 +74,32 @@ class ReviewingTest : public QObject {
              0);
     VERIFY_CONTAINS(run("profile part.tif --show both --from 0,0,0 --to 9,0,0").output,
                     "distance_um,raw,result\n");
+  }
+
+  void copiesOfTheRawStackAreNotTakenForIt() {
+    const auto write = [&](const char* name, double pixel, float middle) {
+      const StackInfo info{.extent = {12, 12, 6}, .channels = 3, .voxelSize = {pixel, pixel, 0.25}};
+      writeStack(folder_ / name,
+                 ComputedSource(info, [=](Frame frame, const Box& box, const std::stop_token&) {
+                   return makeVolume(box.extent, [&](Index3 at) {
+                     return box.origin.x + at.x + (frame.channel == 1 ? middle : 1);
+                   });
+                 }));
+    };
+    write("a.tif", 0.05, 1);
+    write("b.tif", 0.1, 2);
+    write("c.tif", 0.1, 1);
+    QCOMPARE(run("denoise c.tif --iterations 2 -o smooth.tif").status, 0);
+    QCOMPARE(rawOf("smooth.tif").filename(), "c.tif");
+  }
+
+  void paddingIsNoRawValue() {
+    writeRaw("a.tif", 1);
+    QCOMPARE(run("deconvolve a.tif --psf psf.tif --iterations 2 --chromatic \"-0.3 0 0\" -o b.tif")
+                 .status,
+             0);
+    VERIFY_CONTAINS(run("profile b.tif --show raw --from 0,9,5 --to 9,9,5").output,
+                    "\n0,\n0.1,\n0.2,\n0.3,");
   }
 
   void whatOnlyStepsMadeIsNoResult() {

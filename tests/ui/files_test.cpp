@@ -6,6 +6,7 @@
 #include <QLineEdit>
 #include <QListWidget>
 #include <QPushButton>
+#include <QTableWidget>
 
 #include "core/io/contents.h"
 #include "core/recipe/command_line.h"

@@ -6,6 +6,7 @@
 #include <QTreeWidget>
 
 #include "core/base/platform_settings.h"
+#include "core/image/computed_source.h"
 #include "core/recipe/chromatic_step.h"
 #include "core/recipe/recipe_file.h"
 #include "tests/support/bead_slide.h"
@@ -120,6 +121,27 @@ class MicroscopesWindowTest : public QObject {
                 0.01);
     QVERIFY(*chromaticIn(loadMicroscope("Axio").settings) == *chromaticIn(recipe()));
     QVERIFY(!session().microscopes.isChanged());
+  }
+
+  void theQueueRefusesAnotherObjectiveAlsoAfterARestart() {
+    QVERIFY(openFirst(slide("a.ome.tif", {blue_, red_})));
+    QVERIFY(saveMicroscopeAs("Axio"));
+    const auto like = openStack(folder_ / "a.ome.tif");
+    StackInfo dry = like->info();
+    dry.objective = {.numericalAperture = 0.8, .immersionIndex = 1};
+    session().queue.add(
+        {writeStack(folder_ / "dry.ome.tif",
+                    ComputedSource(dry, [&](Frame frame, const Box& box, const std::stop_token&) {
+                      return readVolume(*like, frame, box);
+                    }))});
+    const auto isRefused = [&] { return session().queue.summary().failed.size() == 1; };
+    QVERIFY(waitUntil(isRefused));
+    QVERIFY(user_->window().close());
+    start();
+    QVERIFY(microscopesRest());
+    user_->click("resume-queue");
+    QVERIFY(waitUntil([&] { return session().hasStack() && isRefused(); }));
+    QCOMPARE(session().queue.microscope(), "Axio");
   }
 
   void dyesFillInTheChannelThatIsNamed() {

@@ -104,6 +104,17 @@ class QualityWindowTest : public QObject {
     QVERIFY(isRegularised(recipe().solver));
   }
 
+  void cancelDoesNotSwitchAutoOffForTheNextStack() {
+    user_->type("background", "95");
+    QVERIFY(waitUntil([&] { return session().automatic.searching(); }));
+    session().cancel();
+    QVERIFY(waitForQuality());
+    QVERIFY(session().recipe.leftToAuto().empty());
+    session().open({.stack = folder_.write("next.tif", readFrame(folder_ / "stack.tif"))});
+    QVERIFY(waitUntil([&] { return session().stackPath().filename() == "next.tif"; }));
+    QVERIFY(!session().recipe.leftToAuto().empty());
+  }
+
   void deconvolveWaitsForAutoAndGivesTheCommandLinesResult() {
     user_->type("background", "95");
     QVERIFY(

@@ -74,7 +74,13 @@ class StepsPanelTest : public QObject {
     QVERIFY(user_->waitForJob());
     const Volume saved = readFrame(folder_ / "straight.tif");
     QCOMPARE(relativeError(saved, deconvolved(session().stackPath(), recipe())), 0.0);
-    QCOMPARE(relativeError(*session().raw.picture().at(0).voxels, saved), 0.0);
+    const Volume& shown = *session().raw.picture().at(0).voxels;
+    const auto whereMeasured = [&](const Volume& volume) {
+      return makeVolume(saved.extent(),
+                        [&](Index3 at) { return std::isnan(shown[at]) ? 0 : volume[at]; });
+    };
+    QVERIFY(std::ranges::any_of(shown.voxels(), [](float value) { return std::isnan(value); }));
+    QCOMPARE(relativeError(whereMeasured(shown), whereMeasured(saved)), 0.0);
 
     user_->click("deskew-remove");
     QVERIFY(waitUntil([&] { return session().shownStack().extent == scan_.extent; }));

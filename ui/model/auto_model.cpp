@@ -28,7 +28,7 @@ bool covers(const Study& earlier, const Study& later) {
 AutoModel::AutoModel(RecipeModel& recipe) : recipe_(recipe) {
   connect(&searcher_, &Worker::progressed, this, [this](double part) { assign(progress_, part); });
   connect(&searcher_, &Worker::finished, this, &Model::changed);
-  connect(&searcher_, &Worker::cancelled, this, [this] { recipe_.adopt(recipe_.value()); });
+  connect(&searcher_, &Worker::cancelled, this, [this] { recipe_.makeDoWith(recipe_.value()); });
   connect(&searcher_, &Worker::failed, this, [this](const QString& why) { assign(problem_, why); });
   connect(&scorer_, &Worker::finished, this, &Model::changed);
 }

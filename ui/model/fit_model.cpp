@@ -12,7 +12,7 @@ FitModel::FitModel(RecipeModel& recipe) : recipe_(recipe) {
   connect(&worker_, &Worker::cancelled, this, [this] {
     Recipe shown = recipe_.value();
     shown.fitPsf.reset();
-    recipe_.adopt(shown);
+    recipe_.makeDoWith(shown);
   });
   connect(&worker_, &Worker::failed, this, [this](const QString& why) {
     problem_ = why;

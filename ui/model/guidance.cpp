@@ -1,5 +1,7 @@
 #include "ui/model/guidance.h"
 
+#include <QRegularExpression>
+
 #include <algorithm>
 #include <iterator>
 
@@ -23,7 +25,8 @@ Advice adviceFrom(const Note& note, Gravity gravity) {
   constexpr qsizetype kShortest = 24;
   constexpr qsizetype kLongest = 100;
   const QString text = toQt(note.text);
-  qsizetype end = text.indexOf(". ", text.startsWith("Channel ") ? kShortest : 0);
+  static const QRegularExpression kChannelAlone(R"(^Channel \d+( \(.*?\))?\. )");
+  qsizetype end = text.indexOf(". ", kChannelAlone.match(text).capturedLength());
   end = end < 0 ? text.size() : end;
   if (const qsizetype colon = text.indexOf(": ", kShortest); end > kLongest && colon > 0) {
     end = std::min(end, colon);

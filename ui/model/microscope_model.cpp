@@ -36,10 +36,9 @@ const Microscope* MicroscopeModel::chosen() const {
 
 std::vector<Note> MicroscopeModel::notes() const {
   std::vector<Note> notes = saved_.problems;
-  if (const std::optional<Note> note = chosen() != nullptr
-                                           ? noteOnVoxelSize(*chosen(), recipe_.asked(), stack_)
-                                           : std::nullopt) {
-    notes.push_back(*note);
+  if (chosen() != nullptr) {
+    std::ranges::copy(notesOnMicroscope(*chosen(), recipe_.asked(), stack_),
+                      std::back_inserter(notes));
   }
   return notes;
 }
@@ -59,16 +58,39 @@ void MicroscopeModel::choose(const Microscope* microscope) {
   emit changed();
 }
 
+void MicroscopeModel::recognise(const std::string& name) {
+  chosen_ = name;
+  try {
+    basis_ = chosen() != nullptr ? withMicroscope(recipe_.asked(), *chosen(), stack_) : Recipe();
+  } catch (const Error&) {
+    chosen_.clear();  // It has been saved again for other stacks.
+  }
+}
+
+std::function<Recipe(const StackInfo&)> MicroscopeModel::outfitter(const Recipe& recipe) const {
+  if (chosen() == nullptr) {
+    return {};
+  }
+  return [recipe, microscope = *chosen(), isEdited = isChanged()](const StackInfo& stack) {
+    const Recipe own = withMicroscope(recipe, microscope, withAllChannels(stack, microscope));
+    return isEdited ? recipe : own;
+  };
+}
+
 void MicroscopeModel::saveAs(const std::string& name) {
   const Recipe recipe = recipe_.asked();
-  change([name, recipe,
-          stack = stack_] { saveMicroscope(microscopeOf(name, recipe, stack), IfExists::Replace); },
-         [=, this, stack = stack_] {
-           if (stack == stack_) {
-             chosen_ = name;
-             basis_ = recipe;
-           }
-         });
+  change(
+      [name, recipe, stack = stack_, earlier = chosen() != nullptr ? *chosen() : Microscope()] {
+        Microscope microscope = microscopeOf(name, recipe, stack);
+        keepBeadField(earlier, microscope);
+        saveMicroscope(microscope, IfExists::Replace);
+      },
+      [=, this, stack = stack_] {
+        if (stack == stack_) {
+          chosen_ = name;
+          basis_ = recipe;
+        }
+      });
 }
 
 void MicroscopeModel::keepCorrection(const ChromaticMeasurement& measurement) {

@@ -34,6 +34,12 @@ class MicroscopeModel : public Model {
   /// Null takes the last one's settings out of the recipe.
   void choose(const Microscope* microscope);
 
+  /// For a stored recipe that was taken from it, and stays as it is.
+  void recognise(const std::string& name);
+
+  /// As a batch's `recipeFor`. An edited microscope still refuses the stacks that it does not suit.
+  std::function<Recipe(const StackInfo&)> outfitter(const Recipe& recipe) const;
+
   // These go on in the background.
   void saveAs(const std::string& name);
   /// Also puts the correction into the recipe.

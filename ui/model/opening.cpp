@@ -46,7 +46,7 @@ std::filesystem::path sampleFolder() {
 
 Opened openFiles(OpenRequest request, const std::filesystem::path& sampleFolder,
                  const std::stop_token& stop) {
-  Opened opened{.recipe = request.settings};
+  Opened opened{.recipe = request.settings, .microscope = request.microscope};
   if (request.sample) {
     std::filesystem::create_directories(sampleFolder);
     Sample sample = makeSample();

@@ -17,6 +17,7 @@ struct OpenRequest {
   std::optional<Reading> reading;  ///< Of `stack`. By default as `recipe` says, if there is one.
   std::optional<Recipe> settings;  ///< In place of a recipe's file.
   std::optional<std::filesystem::path> raw;  ///< What `stack`, a result, was made from.
+  std::string microscope;                    ///< That `settings` were taken from.
 };
 
 struct Opened {
@@ -24,6 +25,7 @@ struct Opened {
   std::shared_ptr<const Source> source;  ///< Null if no stack was asked for.
   std::vector<std::filesystem::path> psfs;
   std::optional<Recipe> recipe;
+  std::string microscope;
   Reading reading;
   bool leavesChoice = false;  ///< It has several series, and the user has not said which.
 

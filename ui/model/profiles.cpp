@@ -28,15 +28,15 @@ Profiles profilesOf(const Session& session) {
     Profile profile =
         sampleProfile(line, drawnVoxelSize(profiles.inMicrometres ? size : VoxelSize()),
                       [&](Index3 at) { return shownValueAt(session, picture, line.normal, at); });
-    profile.name = name + std::string(session.comparison.projects() ? "_projection" : "");
+    profile.name = name + std::string(session.comparison.projects() ? "_projection" : "") +
+                   suffixForFrame(session.shownStack(), session.position.frame());
     profiles.length = profile.step * (std::ssize(profile.values) - 1);
     if (const std::optional<double> share = session.position.profileCursor()) {
       profiles.cursor = std::round(*share * profiles.length / profile.step) * profile.step;
     }
     if (profiles.length > 0 &&
         std::ranges::any_of(profile.values, &std::optional<double>::has_value)) {
-      const std::optional<HalfMaximum> peak = halfMaximumOf(profile, profiles.cursor);
-      profiles.entries.push_back({kind, title, std::move(profile), peak});
+      profiles.entries.push_back({kind, title, std::move(profile)});
     }
   };
   const SlicedPictures pictures = slicedPictures(session);
@@ -48,6 +48,11 @@ Profiles profilesOf(const Session& session) {
   if (!session.lacksRaw()) {
     const auto [title, name] = namesOfResult(session);
     add(Kind::Result, title, name, pictures.result);
+  }
+  const auto peaks =
+      halfMaximaOf(mapped(profiles.entries, &Profiles::Entry::profile), profiles.cursor);
+  for (std::size_t index = 0; index < peaks.size(); ++index) {
+    profiles.entries[index].peak = peaks[index];
   }
   return profiles;
 }

@@ -23,12 +23,21 @@ QueueModel::QueueModel() {
   }
 }
 
-void QueueModel::follow(Recipe recipe, const Placement& placement) {
+void QueueModel::follow(Recipe recipe, const MicroscopeModel& microscopes) {
   recipe.reading.series.reset();  // It says which one is looked at, and the queue does them all.
-  placement_ = placement;
-  if (std::exchange(batch_.recipe, recipe) != recipe && !batch_.inputs.empty() && !runner_.busy()) {
+  const std::string name = microscopes.chosen() != nullptr ? microscopes.chosen()->name : "";
+  const bool differs = batch_.recipe != recipe || microscope_ != name;
+  batch_.recipe = recipe;
+  batch_.recipeFor = microscopes.outfitter(recipe);
+  microscope_ = name;
+  if (differs && !batch_.inputs.empty() && !runner_.busy()) {
     rest_.start();
   }
+}
+
+void QueueModel::restore(const Batch& batch, const std::string& microscope) {
+  microscope_ = microscope;
+  edit([&](Batch& own) { own = batch; });
 }
 
 void QueueModel::edit(const std::function<void(Batch&)>& change) {

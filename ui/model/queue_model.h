@@ -5,6 +5,7 @@
 #include <map>
 
 #include "core/batch/slurm/cluster.h"
+#include "ui/model/microscope_model.h"
 #include "ui/model/model.h"
 #include "ui/work/worker.h"
 
@@ -25,7 +26,11 @@ class QueueModel : public Model {
 
   QueueModel();
 
-  void follow(Recipe recipe, const Placement& placement);
+  void follow(Recipe recipe, const MicroscopeModel& microscopes);
+  void setPlacement(const Placement& placement) { placement_ = placement; }
+  /// The name of the one that its recipe is from, if any.
+  const std::string& microscope() const { return microscope_; }
+  void restore(const Batch& batch, const std::string& microscope);
 
   const Batch& batch() const { return batch_; }
 
@@ -67,6 +72,7 @@ class QueueModel : public Model {
   void show(const BatchRow& row, const QString& warning = {});
 
   Batch batch_;
+  std::string microscope_;
   Placement placement_;
   Activity activity_ = Activity::Idle;
   bool stopping_ = false;

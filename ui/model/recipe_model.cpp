@@ -96,7 +96,26 @@ void RecipeModel::replace(const Recipe& recipe) {
   push(recipe, nullptr);
 }
 
+void RecipeModel::makeDoWith(const Recipe& recipe) {
+  const Recipe before = intended();
+  adopt(recipe);
+  beforeAndAfterCancel_ = {before, asked()};
+}
+
+Recipe RecipeModel::intended() const {
+  Recipe recipe = asked();
+  if (beforeAndAfterCancel_) {
+    copyValuesOfAuto(beforeAndAfterCancel_->second, recipe);
+    if (recipe != asked()) {
+      return asked();
+    }
+    copyValuesOfAuto(beforeAndAfterCancel_->first, recipe);
+  }
+  return recipe;
+}
+
 void RecipeModel::forgetHistory() {
+  beforeAndAfterCancel_.reset();
   endGesture();
   history_ = {asked()};
   current_ = 0;

@@ -37,6 +37,10 @@ class RecipeModel : public Model {
 
   /// For settings whose picture the user has picked: nothing of them is left to Auto.
   void adopt(const Recipe& recipe) { push(withChoice(recipe, {}, solved_), nullptr); }
+  /// The same for those that a cancelled search leaves.
+  void makeDoWith(const Recipe& recipe);
+  /// asked(), but with Auto's values left open again if only a cancelled search has set them.
+  Recipe intended() const;
   /// Makes the present parameters the earliest that can be returned to.
   void forgetHistory();
 
@@ -56,6 +60,7 @@ class RecipeModel : public Model {
   Recipe value_;
   std::vector<Recipe> history_{Recipe{}};
   std::size_t current_ = 0;
+  std::optional<std::pair<Recipe, Recipe>> beforeAndAfterCancel_;
   const void* gesture_ = nullptr;
 };
 

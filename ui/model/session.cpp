@@ -63,7 +63,7 @@ void Session::open(const OpenRequest& request) {
 
 void Session::takeRecipe(const Opened& opened) {
   if (opened.source && !isReviewing()) {
-    last_ = {recipe.asked(), hasStack() ? std::optional(stack()) : std::nullopt,
+    last_ = {recipe.intended(), hasStack() ? std::optional(stack()) : std::nullopt,
              pathToQt(path_.filename()),
              microscopes.chosen() != nullptr && !microscopes.isChanged()};
   }
@@ -81,6 +81,9 @@ void Session::takeRecipe(const Opened& opened) {
     const bool sameMicroscope = carries && last_.hasMicroscope && microscopes.chosen() != nullptr &&
                                 opened.psfs.empty() && areRecordedAlike(*last_.stack, info);
     microscopes.follow(info, sameMicroscope);
+    if (!opened.microscope.empty()) {
+      microscopes.recognise(opened.microscope);
+    }
     kept_ = {carries ? recipeAfter({.source = opened.source}, base) : Recipe(), last_.name,
              sameMicroscope};
   } else if (opened.recipe) {
@@ -219,8 +222,10 @@ void Session::propagate() {
   updatePlan();
   // A look at a result, or an empty window, must not change what the queue has made up to date.
   const bool keepsOwn = !queue.batch().inputs.empty() && (isReviewing() || !hasStack());
-  queue.follow(keepsOwn ? queue.batch().recipe : forOtherStacks(recipe.asked(), solved),
-               placement());
+  if (!keepsOwn) {
+    queue.follow(forOtherStacks(recipe.asked(), solved), microscopes);
+  }
+  queue.setPlacement(placement());
   updateShown();
   updateProjections();
   updateContrast();

@@ -26,7 +26,8 @@ void storeQueue(const StoredQueue& queue, Settings& settings) {
                                                {"auto-each", batch.choosesForEach},
                                                {"check-each", batch.checksEach},
                                                {"recipe", toQt(recipeToJson(batch.recipe))},
-                                               {"stack", pathToQt(queue.stack)}});
+                                               {"stack", pathToQt(queue.stack)},
+                                               {"microscope", toQt(queue.microscope)}});
 }
 
 std::optional<StoredQueue> storedQueue(const Settings& settings) {
@@ -37,7 +38,8 @@ std::optional<StoredQueue> storedQueue(const Settings& settings) {
                      .writing = {stored["compress"].toBool(), stored["uint16"].toBool()},
                      .choosesForEach = stored["auto-each"].toBool(),
                      .checksEach = stored["check-each"].toBool()},
-                    qtToPath(stored["stack"].toString())};
+                    qtToPath(stored["stack"].toString()),
+                    stored["microscope"].toString().toStdString()};
   for (const QString& input : stored["inputs"].toVariant().toStringList()) {
     queue.batch.inputs.push_back(qtToPath(input));
   }

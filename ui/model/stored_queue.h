@@ -11,6 +11,7 @@ namespace limpid::ui {
 struct StoredQueue {
   Batch batch;
   std::filesystem::path stack;  ///< The one that its recipe was set up on.
+  std::string microscope;
 };
 
 void storeQueue(const StoredQueue& queue, Settings& settings);

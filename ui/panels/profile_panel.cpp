@@ -68,7 +68,11 @@ class ProfilePlot : public Plot {
     if (isVisible() && session_.hasStack()) {
       const Profiles profiles = profilesOf(session_);
       length_ = profiles.length;
-      setChart(profileChart(profiles));
+      Chart chart = profileChart(profiles);
+      if (session_.shownStack().channels > 1) {
+        chart.note.prepend(tr("Channel %1 · ").arg(session_.position.frame().channel + 1));
+      }
+      setChart(chart);
     }
   }
 

@@ -22,7 +22,7 @@ QWidget* resourcesPanel(Session& session) {
   section->add(labelledRow(QObject::tr("Memory, GiB"), {memory}));
   QCheckBox* all = section->add(checkBox(
       session, QObject::tr("Use all GPUs"),
-      {"all-gpus", "Shares tiles, frames and files among them. Previews stay on the one above."},
+      {"all-gpus", "Shares tiles, volumes and files among them. Previews stay on the one above."},
       [&plan] { return plan.allGpus(); }, [&plan](bool on) { plan.setAllGpus(on); }));
   observe(session, memory, [=, &session, &plan] {
     const auto limit = plan.memoryLimit();

@@ -95,8 +95,11 @@ std::int64_t mostTellingPlane(const Patch& patch, std::int64_t usual) {
   const std::int64_t area = extent.x * extent.y;
   std::vector<double> variances;
   for (std::int64_t z = 0; z < extent.z; ++z) {
-    const auto plane = patch.overview->voxels().subspan(z * area, area);
-    const double mean = std::reduce(plane.begin(), plane.end(), 0.0) / area;
+    std::vector<float> plane;  // Without padding.
+    std::ranges::copy_if(patch.overview->voxels().subspan(z * area, area),
+                         std::back_inserter(plane),
+                         [](float value) { return value > std::numeric_limits<float>::lowest(); });
+    const double mean = std::reduce(plane.begin(), plane.end(), 0.0) / std::ssize(plane);
     variances.push_back(std::transform_reduce(plane.begin(), plane.end(), 0.0, std::plus(),
                                               [&](double v) { return (v - mean) * (v - mean); }));
   }

@@ -79,7 +79,7 @@ FigureDialog::FigureDialog(const Session& session, const Box& inView, QWidget* p
   refresh();
 }
 
-QComboBox* FigureDialog::choiceBox(const char* name, const QStringList& options) {
+QComboBox* FigureDialog::choiceBox(const char* name, const QStringList& options) const {
   auto* box = new QComboBox;
   box->setObjectName(name);
   box->addItems(options);
@@ -115,8 +115,8 @@ void FigureDialog::layOut() {
   connect(save_, &QPushButton::clicked, this, &QDialog::accept);
   connect(close, &QPushButton::clicked, this, &QDialog::reject);
   const QString hint = show_->count() > 1 || session_.lacksRaw()
-                           ? tr("Channels, colours and contrast are those of the panes.")
-                           : tr("Channels, colours and contrast are those of the panes. For the "
+                           ? tr("Colours and contrast are those of the panes.")
+                           : tr("Colours and contrast are those of the panes. For the "
                                 "result, press Deconvolve first.");
   QWidget* controls =
       stacked({labelledRow(tr("Show"), {show_}), labelledRow(tr("View"), {view_}),

@@ -26,7 +26,7 @@ class FigureDialog : public QDialog {
   Through through() const;
 
  private:
-  QComboBox* choiceBox(const char* name, const QStringList& options);
+  QComboBox* choiceBox(const char* name, const QStringList& options) const;
   QWidget* channelBoxes();
   void layOut();
   void refresh();

@@ -293,7 +293,12 @@ void FileCommands::afterAsking(const std::function<void()>& proceed) {
 
 void FileCommands::askToOpen(const QString& title, const QString& filter,
                              const std::function<void(const Path&)>& use) {
-  auto* dialog = new StackDialog(&window_, title, settings_.value("folder").toString(), filter);
+  const bool hasOwnFolder =
+      session_.hasStack() && session_.stackPath().parent_path() != sampleFolder();
+  auto* dialog = new StackDialog(&window_, title,
+                                 hasOwnFolder ? pathToQt(session_.stackPath().parent_path())
+                                              : settings_.value("folder").toString(),
+                                 filter);
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   dialog->setFileMode(filter == kFolderFilter ? QFileDialog::Directory : QFileDialog::ExistingFile);
   connect(dialog, &QDialog::accepted, this, [this, dialog, use] {

@@ -96,7 +96,7 @@ MainWindow::~MainWindow() {
 void MainWindow::layOut() {
   const std::optional<StoredQueue> queue = storedQueue(settings_);
   if (queue) {
-    session_.queue.edit([&](Batch& batch) { batch = queue->batch; });
+    session_.queue.restore(queue->batch, queue->microscope);
     queueStack_ = queue->stack;
   }
   connect(&session_.queue, &QueueModel::started, this, &MainWindow::rememberQueue);
@@ -140,7 +140,8 @@ QWidget* MainWindow::welcomeExtras(const std::optional<StoredQueue>& queue) {
       connect(
           &session_, &Session::stackOpened, this, [this] { workbench_->showTab("queue-panel"); },
           Qt::SingleShotConnection);
-      files_.open({.stack = queue.stack, .settings = queue.batch.recipe});
+      files_.open(
+          {.stack = queue.stack, .settings = queue.batch.recipe, .microscope = queue.microscope});
     });
     extras->layout()->addWidget(resume);
   }
@@ -148,7 +149,7 @@ QWidget* MainWindow::welcomeExtras(const std::optional<StoredQueue>& queue) {
 }
 
 void MainWindow::rememberQueue() {
-  storeQueue({session_.queue.batch(), queueStack_}, settings_);
+  storeQueue({session_.queue.batch(), queueStack_, session_.queue.microscope()}, settings_);
   settings_.save();
 }
 

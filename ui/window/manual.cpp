@@ -29,6 +29,10 @@ QString anchorOf(const QString& heading) {
   return heading.toLower().remove(kDropped).replace(' ', '-');
 }
 
+bool isCode(const QTextBlock& block) {
+  return block.blockFormat().hasProperty(QTextFormat::BlockCodeLanguage);
+}
+
 class ManualBrowser : public QTextBrowser {
  public:
   ManualBrowser() {
@@ -48,6 +52,7 @@ class ManualBrowser : public QTextBrowser {
     for (QTextFrame* frame : document()->rootFrame()->childFrames()) {
       if (auto* table = qobject_cast<QTextTable*>(frame)) {
         QTextTableFormat format = table->format();
+        format.setTopMargin(10);
         format.setCellPadding(5);
         format.setBorderCollapse(true);
         format.setBorderBrush(colours().border);
@@ -59,7 +64,9 @@ class ManualBrowser : public QTextBrowser {
       if (cursor.currentTable() == nullptr) {
         QTextBlockFormat format = block.blockFormat();
         format.setNonBreakableLines(false);
-        format.setTopMargin(format.headingLevel() > 1 ? 18 : format.topMargin());
+        const bool continuesCode = isCode(block) && isCode(block.previous());
+        format.setTopMargin(format.headingLevel() > 1 ? 20 : continuesCode ? 0 : 10);
+        format.setLeftMargin(isCode(block) ? 16 : format.leftMargin());
         cursor.setBlockFormat(format);
       }
       for (const QTextLayout::FormatRange& range : block.textFormats()) {

@@ -39,15 +39,18 @@ void askToSaveMicroscope(const CommandTargets& t) {
   dialog->setTextValue(microscopes.chosen() != nullptr ? toQt(microscopes.chosen()->name)
                                                        : QString());
   dialog->setOkButtonText(QObject::tr("Save"));
-  QObject::connect(dialog, &QInputDialog::textValueSelected, dialog,
-                   [&t, &microscopes](const QString& typed) {
-                     const std::string name = typed.trimmed().toStdString();
-                     const auto save = [&microscopes, name] { microscopes.saveAs(name); };
-                     isMicroscopeSaved(name)
-                         ? askBefore(QObject::tr("The microscope “%1” exists.").arg(toQt(name)),
-                                     QObject::tr("Replace"), t.window, save)
-                         : save();
-                   });
+  QObject::connect(
+      dialog, &QInputDialog::textValueSelected, dialog, [&t, &microscopes](const QString& typed) {
+        const std::string name = typed.trimmed().toStdString();
+        const auto save = [&microscopes, name] { microscopes.saveAs(name); };
+        isMicroscopeSaved(name)
+            ? askBefore(
+                  QObject::tr("The microscope “%1” exists. The present settings take the place of "
+                              "all of its own, its PSFs and chromatic correction too.")
+                      .arg(toQt(name)),
+                  QObject::tr("Replace"), t.window, save)
+            : save();
+      });
   dialog->open();
 }
 

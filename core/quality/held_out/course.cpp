@@ -95,7 +95,7 @@ Graph heldOutGraph(const std::vector<Course>& courses, int marked) {
   for (const Course& course : courses) {
     least = std::min(least, course.best().score.error());
   }
-  Graph graph{"iteration", "Error on held-out pixels, % above the least.", {}, marked};
+  Graph graph{"iteration", "Cross-validation error, % above the least.", {}, marked};
   for (const Course& course : courses) {
     Graph::Series& series =
         graph.series.emplace_back(Graph::Series{describeRegularisers(course.regularisers)});

@@ -4,12 +4,15 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
+#include <numbers>
 
 #include "core/base/errors.h"
 #include "core/base/mapped.h"
 #include "core/base/text.h"
 #include "core/io/contents.h"
 #include "core/io/stack_file.h"
+#include "core/options/json_field.h"
 #include "core/recipe/advice/settings_text.h"
 #include "core/recipe/channels.h"
 #include "core/recipe/chromatic_step.h"
@@ -142,6 +145,9 @@ class Outfitter {
                       "channels or another order. Save it with a PSF file for each channel.",
                       microscope_.name));
     }
+    if (microscope_.psfLacksVoxelSize) {
+      requireOwnVoxelSize();
+    }
     return collapsed(mapped(
         places, [&](std::size_t place) { return files[std::min(place, files.size() - 1)]; }));
   }
@@ -165,6 +171,19 @@ class Outfitter {
   static std::optional<double> chosen(std::optional<double> own, std::optional<double> usual,
                                       std::optional<double> now) {
     return !now ? (own ? own : usual) : valuesAgree(now, usual) ? own : std::nullopt;
+  }
+
+  void requireOwnVoxelSize() const {
+    const VoxelSize own = voxelSizeFor(microscope_.settings, microscope_.stated.voxelSize);
+    for (const int axis : kAxes) {
+      const std::optional<double> side = voxelSide(axis) ? voxelSide(axis) : now_.voxelSize[axis];
+      if (own[axis] && !valuesAgree(own[axis], side)) {
+        throw Error(fmt::format(
+            "The PSF of the microscope \"{}\" states no voxel size, so it suits only voxels of {}. "
+            "State that in the PSF's file, and save the microscope again.",
+            microscope_.name, formatVoxelSize(own)));
+      }
+    }
   }
 
   /// A channel that it does not know gets only what all of its own share.
@@ -209,13 +228,68 @@ int likenessOf(const Microscope& microscope, const StackInfo& stack) {
   const bool samePixels = valuesAgree(now.voxelSize.x, microscope.stated.voxelSize.x) ||
                           valuesAgree(now.voxelSize.x, microscope.settings.voxelSize.x);
   const bool sameAperture = aperture && valueOfMicroscope(microscope, parameters::kAperture, 0);
-  if (!samePixels && !sameAperture) {
+  // Pixels alone say little of a microscope whose files say more.
+  if (!sameAperture && (!samePixels || !microscope.stated.psfModel.numericalAperture.empty())) {
     return 0;
   }
   const ChannelPlaces places = placesOfChannels(microscope, stack);
   return (samePixels ? 4 : 0) + (sameAperture ? 4 : 0) +
          static_cast<int>(std::ssize(places) -
                           std::ranges::count(places, std::optional<std::size_t>()));
+}
+
+std::optional<Note> noteOnVoxelSize(const Microscope& microscope, const Recipe& recipe,
+                                    const StackInfo& stack) {
+  const VoxelSize given = voxelSizeOf(microscope, stack);
+  const VoxelSize stated = opticsStatedBy(stack).voxelSize;
+  if (std::ranges::none_of(kAxes, [&](int axis) {
+        return !stated[axis] && recipe.voxelSize[axis] && recipe.voxelSize[axis] == given[axis];
+      })) {
+    return std::nullopt;
+  }
+  return Note{Note::Topic::VoxelSize,
+              fmt::format("The voxel size is the microscope's, {}. The file does not state it, so "
+                          "check the Z step and the zoom.",
+                          formatVoxelSize(voxelSizeFor(recipe, stack.voxelSize))),
+              true};
+}
+
+bool isCorrected(const StackInfo& stack) {
+  const Json record = Json::parse(stack.provenance, nullptr, false);
+  return std::ranges::any_of(std::array{"before", "after"}, [&](const char* side) {
+    return record.contains(side) && std::ranges::any_of(record[side], [](const Json& each) {
+             return each.contains("step") && each["step"] == std::string(step::Chromatic::kName);
+           });
+  });
+}
+
+/// Files do not say where on the camera a crop was.
+std::optional<Note> noteOnField(const Microscope& microscope, const Recipe& recipe,
+                                const StackInfo& stack) {
+  constexpr double kHarmlessPixels = 0.1;
+  const step::Chromatic* correction = chromaticIn(recipe);
+  const std::optional<double> pixel = voxelSizeFor(recipe, stack.voxelSize).x;
+  if (correction == nullptr || !pixel || microscope.beadFieldWidth == 0) {
+    return std::nullopt;
+  }
+  const double offCentre = std::hypot(microscope.beadFieldWidth / *pixel - stack.extent.x,
+                                      microscope.beadFieldHeight / *pixel - stack.extent.y) /
+                           2;
+  double worst = 0;
+  for (const ChannelOffset& offset : correction->offsets) {
+    worst = std::max(worst, offCentre * std::hypot(offset.magnification - 1,
+                                                   offset.rotation * std::numbers::pi / 180));
+  }
+  if (worst <= kHarmlessPixels) {
+    return std::nullopt;
+  }
+  return Note{
+      Note::Topic::Steps,
+      fmt::format(
+          "The chromatic correction holds only if this field has the same centre as the beads'. "
+          "It is of another size, and a corner would stay {:.1f} pixels off.",
+          worst),
+      true};
 }
 
 }  // namespace
@@ -264,7 +338,11 @@ Microscope microscopeOf(std::string name, const Recipe& recipe, StackInfo stack)
     own.psfs = collapsed(mapped(channels, [&](auto channel) {
       return recipe.psfs[placeOfChannel(recipe.psfs.size(), stack, channel).value_or(0)];
     }));
-    microscope.psfHasChannels = openStack(own.psfs.front())->info().channels > 1;
+    for (const std::filesystem::path& file : own.psfs) {
+      const StackInfo psf = openStack(file)->info();
+      microscope.psfHasChannels |= psf.channels > 1;
+      microscope.psfLacksVoxelSize |= !psf.voxelSize.x || !psf.voxelSize.z;
+    }
   }
   keepCorrection(microscope, stack);
   return microscope;
@@ -326,6 +404,14 @@ VoxelSize voxelSizeOf(const Microscope& microscope, const StackInfo& stack) {
 
 Microscope withCorrection(Microscope microscope, const ChromaticMeasurement& measurement) {
   refuseOtherObjective(microscope, measurement.stack);
+  const StackInfo& beads = measurement.stack;
+  if (isCorrected(beads)) {
+    throw Error(
+        "These beads are corrected already, so they show only what is left. Measure the raw "
+        "beads.");
+  }
+  microscope.beadFieldWidth = beads.extent.x * beads.voxelSize.x.value_or(0);
+  microscope.beadFieldHeight = beads.extent.y * beads.voxelSize.y.value_or(0);
   step::Chromatic correction = correctionOf(measurement);
   const StackInfo own = stackLike(microscope);
   if (!correction.offsets.front().emission ||
@@ -349,6 +435,15 @@ Microscope withCorrection(Microscope microscope, const ChromaticMeasurement& mea
   }
   setChromatic(microscope.settings, correction);
   return microscope;
+}
+
+void keepBeadField(const Microscope& earlier, Microscope& edited) {
+  const step::Chromatic* before = chromaticIn(earlier.settings);
+  const step::Chromatic* now = chromaticIn(edited.settings);
+  if (before != nullptr && now != nullptr && before->offsets == now->offsets) {
+    edited.beadFieldWidth = earlier.beadFieldWidth;
+    edited.beadFieldHeight = earlier.beadFieldHeight;
+  }
 }
 
 const Microscope* matchingMicroscope(const std::vector<Microscope>& all, const StackInfo& stack) {
@@ -397,20 +492,25 @@ bool areRecordedAlike(const StackInfo& one, const StackInfo& other) {
                           one.type == other.type));
 }
 
-std::optional<Note> noteOnVoxelSize(const Microscope& microscope, const Recipe& recipe,
+std::vector<Note> notesOnMicroscope(const Microscope& microscope, const Recipe& recipe,
                                     const StackInfo& stack) {
-  const VoxelSize given = voxelSizeOf(microscope, stack);
-  const VoxelSize stated = opticsStatedBy(stack).voxelSize;
-  if (std::ranges::none_of(kAxes, [&](int axis) {
-        return !stated[axis] && recipe.voxelSize[axis] && recipe.voxelSize[axis] == given[axis];
-      })) {
-    return std::nullopt;
+  std::vector<Note> notes;
+  for (const auto& note :
+       {noteOnVoxelSize(microscope, recipe, stack), noteOnField(microscope, recipe, stack)}) {
+    if (note) {
+      notes.push_back(*note);
+    }
   }
-  return Note{Note::Topic::VoxelSize,
-              fmt::format("The voxel size is the microscope's, {}. The file does not state it, so "
-                          "check the Z step and the zoom.",
-                          formatVoxelSize(voxelSizeFor(recipe, stack.voxelSize))),
-              true};
+  return notes;
+}
+
+StackInfo withAllChannels(StackInfo stack, const Microscope& microscope) {
+  if (stack.channels == 1 && !stack.channel(0).emission && stack.channel(0).name.empty() &&
+      microscope.channels.size() > 1) {
+    stack.channels = std::ssize(microscope.channels);
+    stack.channelInfo.clear();
+  }
+  return stack;
 }
 
 std::string describeMicroscope(const Microscope& microscope) {

@@ -21,6 +21,10 @@ struct Microscope {
   std::optional<double> magnification;
   bool psfHasChannels = false;  ///< One PSF file holds a volume for each, so their order is fixed.
 
+  bool psfLacksVoxelSize = false;  ///< So it suits only the microscope's own.
+  double beadFieldWidth = 0;       ///< Of the chromatic correction, in micrometres. 0 if unknown.
+  double beadFieldHeight = 0;
+
   bool operator==(const Microscope&) const = default;
 };
 
@@ -42,6 +46,9 @@ VoxelSize voxelSizeOf(const Microscope& microscope, const StackInfo& stack);
 /// channels.
 Microscope withCorrection(Microscope microscope, const ChromaticMeasurement& measurement);
 
+/// If `edited` still has the chromatic correction of `earlier`.
+void keepBeadField(const Microscope& earlier, Microscope& edited);
+
 /// The one whose files are most like `stack`. Null if none is surely like it.
 const Microscope* matchingMicroscope(const std::vector<Microscope>& all, const StackInfo& stack);
 
@@ -51,9 +58,13 @@ bool haveSameMicroscope(const Recipe& one, const Recipe& other);
 /// Whether nothing that two stacks state tells their microscopes or channels apart.
 bool areRecordedAlike(const StackInfo& one, const StackInfo& other);
 
-/// Of a voxel size that `recipe` has from the microscope, because the file states none.
-std::optional<Note> noteOnVoxelSize(const Microscope& microscope, const Recipe& recipe,
+/// Of a voxel size that `recipe` has from the microscope, because the file states none, and of a
+/// field that is not the beads'.
+std::vector<Note> notesOnMicroscope(const Microscope& microscope, const Recipe& recipe,
                                     const StackInfo& stack);
+
+/// For a batch, where only its file's name can say which channel a lone, nameless one is.
+StackInfo withAllChannels(StackInfo stack, const Microscope& microscope);
 
 /// "widefield, NA 1.4, 3 channels, measured PSF, chromatic correction".
 std::string describeMicroscope(const Microscope& microscope);

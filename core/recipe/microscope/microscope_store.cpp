@@ -134,6 +134,9 @@ Json microscopeToJson(const Microscope& microscope, const fs::path& holder) {
           {"channels", microscope.channels},
           {"magnification", microscope.magnification.value_or(0)},
           {"psf-has-channels", microscope.psfHasChannels},
+          {"psf-lacks-voxel-size", microscope.psfLacksVoxelSize},
+          {"bead-field-width", microscope.beadFieldWidth},
+          {"bead-field-height", microscope.beadFieldHeight},
           {"stated", record(microscope.stated)},
           {"settings", record(microscope.settings)}};
 }
@@ -158,7 +161,10 @@ Microscope microscopeFromJson(const Json& json, const fs::path& holder) {
                         recipeFromJson(all.member("stated").value.dump()),
                         mapped(all.member("channels").items(), &JsonField::text),
                         magnification > 0 ? std::optional(magnification) : std::nullopt,
-                        all.member("psf-has-channels").flag()};
+                        all.member("psf-has-channels").flag(),
+                        all.member("psf-lacks-voxel-size").flag(),
+                        all.member("bead-field-width").number(),
+                        all.member("bead-field-height").number()};
   all.member("channels")
       .expect(!microscope.channels.empty(), "a name, which may be empty, for each channel");
   return microscope;
@@ -238,7 +244,8 @@ void exportMicroscope(const Microscope& microscope, const fs::path& path, IfExis
   std::uintmax_t bytes = 0;
   for (const fs::path& psf : microscope.settings.psfs) {
     refuseLostFile(psf);
-    if (!canPack(psf) || (bytes += fs::file_size(psf)) > kMostPackedBytes) {
+    bytes += canPack(psf) ? fs::file_size(psf) : 0;
+    if (!canPack(psf) || bytes > kMostPackedBytes) {
       throw Error(
           fmt::format("{} cannot go inside a microscope's file, which takes single files of {} in "
                       "all. Save the PSF as a TIFF, and give the microscope that.",

@@ -17,7 +17,8 @@ struct Chromatic {
 
   std::vector<ChannelOffset> offsets;
   Scan scan = Scan::LikeTheStack;
-  Interpolation interpolation = Interpolation::Linear;
+  /// Linear would blur the channels that move, and so not the reference.
+  Interpolation interpolation = Interpolation::Cubic;
 
   bool operator==(const Chromatic&) const = default;
 
