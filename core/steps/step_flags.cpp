@@ -42,7 +42,8 @@ std::vector<OwnedFlag> ownedFlags() {
 /// Numbers can be typed, or saved in a file.
 void setFromFlag(const StepSetting& setting, const std::string& text, Step& step) {
   const bool takesFile = setting.form == Form::Rows || setting.form == Form::Numbers;
-  const bool looksTyped = setting.form == Form::Numbers || text.find_first_of("[;") < text.size();
+  const bool looksTyped = setting.form == Form::Numbers || text.find_first_of("[;") < text.size() ||
+                          text.find_first_not_of("0123456789+-., ") == std::string::npos;
   std::error_code absent;
   const bool isFile = takesFile && !text.empty() &&
                       (!looksTyped || std::filesystem::is_regular_file(textToPath(text), absent));

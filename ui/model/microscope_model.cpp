@@ -28,9 +28,9 @@ void MicroscopeModel::follow(const StackInfo& stack, bool staysChosen) {
   }
 }
 
-const Microscope* MicroscopeModel::chosen() const {
+const Microscope* MicroscopeModel::named(const std::string& name) const {
   const auto found = std::ranges::find(
-      all(), toLowerCase(chosen_), [](const Microscope& each) { return toLowerCase(each.name); });
+      all(), toLowerCase(name), [](const Microscope& each) { return toLowerCase(each.name); });
   return found == all().end() ? nullptr : &*found;
 }
 
@@ -67,11 +67,14 @@ void MicroscopeModel::recognise(const std::string& name) {
   }
 }
 
-std::function<Recipe(const StackInfo&)> MicroscopeModel::outfitter(const Recipe& recipe) const {
-  if (chosen() == nullptr) {
+std::function<Recipe(const StackInfo&)> MicroscopeModel::outfitter(const Recipe& recipe,
+                                                                   const std::string& name) const {
+  const Microscope* found = named(name);
+  if (found == nullptr) {
     return {};
   }
-  return [recipe, microscope = *chosen(), isEdited = isChanged()](const StackInfo& stack) {
+  return [recipe, microscope = *found,
+          isEdited = found != chosen() || isChanged()](const StackInfo& stack) {
     const Recipe own = withMicroscope(recipe, microscope, withAllChannels(stack, microscope));
     return isEdited ? recipe : own;
   };

@@ -21,7 +21,7 @@ class MicroscopeModel : public Model {
 
   const std::vector<Microscope>& all() const { return saved_.all; }
   /// Null if there is none.
-  const Microscope* chosen() const;
+  const Microscope* chosen() const { return named(chosen_); }
   /// Whether the recipe has been edited away from it.
   bool isChanged() const {
     return chosen() != nullptr && !haveSameMicroscope(basis_, recipe_.asked());
@@ -38,7 +38,8 @@ class MicroscopeModel : public Model {
   void recognise(const std::string& name);
 
   /// As a batch's `recipeFor`. An edited microscope still refuses the stacks that it does not suit.
-  std::function<Recipe(const StackInfo&)> outfitter(const Recipe& recipe) const;
+  std::function<Recipe(const StackInfo&)> outfitter(const Recipe& recipe,
+                                                    const std::string& name) const;
 
   // These go on in the background.
   void saveAs(const std::string& name);
@@ -48,6 +49,8 @@ class MicroscopeModel : public Model {
   void removeChosen();
 
  private:
+  const Microscope* named(const std::string& name) const;
+
   /// Then reads the microscopes again.
   void change(const std::function<void()>& work, const std::function<void()>& afterwards = {});
 

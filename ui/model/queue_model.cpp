@@ -28,10 +28,19 @@ void QueueModel::follow(Recipe recipe, const MicroscopeModel& microscopes) {
   const std::string name = microscopes.chosen() != nullptr ? microscopes.chosen()->name : "";
   const bool differs = batch_.recipe != recipe || microscope_ != name;
   batch_.recipe = recipe;
-  batch_.recipeFor = microscopes.outfitter(recipe);
+  batch_.recipeFor = microscopes.outfitter(recipe, name);
   microscope_ = name;
   if (differs && !batch_.inputs.empty() && !runner_.busy()) {
     rest_.start();
+  }
+}
+
+void QueueModel::keepRecipe(const MicroscopeModel& microscopes) {
+  if (!batch_.recipeFor) {
+    batch_.recipeFor = microscopes.outfitter(batch_.recipe, microscope_);
+    if (batch_.recipeFor && !runner_.busy()) {
+      rest_.start();
+    }
   }
 }
 

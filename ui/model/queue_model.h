@@ -27,6 +27,8 @@ class QueueModel : public Model {
   QueueModel();
 
   void follow(Recipe recipe, const MicroscopeModel& microscopes);
+  /// In place of follow(). A restored queue gets its microscope once that has been read.
+  void keepRecipe(const MicroscopeModel& microscopes);
   void setPlacement(const Placement& placement) { placement_ = placement; }
   /// The name of the one that its recipe is from, if any.
   const std::string& microscope() const { return microscope_; }

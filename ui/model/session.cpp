@@ -222,7 +222,9 @@ void Session::propagate() {
   updatePlan();
   // A look at a result, or an empty window, must not change what the queue has made up to date.
   const bool keepsOwn = !queue.batch().inputs.empty() && (isReviewing() || !hasStack());
-  if (!keepsOwn) {
+  if (keepsOwn) {
+    queue.keepRecipe(microscopes);
+  } else {
     queue.follow(forOtherStacks(recipe.asked(), solved), microscopes);
   }
   queue.setPlacement(placement());
