@@ -47,6 +47,9 @@ void saveFromFlags(const MicroscopeArguments& arguments) {
       : given.microscope ? stackLike(*given.microscope)
                          : StackInfo();
   Microscope microscope = microscopeOf(arguments.name, given.recipeFor(stack), stack);
+  for (const Microscope& saved : savedMicroscopes().all) {
+    keepBeadField(saved, microscope);
+  }
   if (given.microscope) {
     keepBeadField(*given.microscope, microscope);
   } else if (arguments.overwrite) {

@@ -74,10 +74,16 @@ void measureProfile(const ProfileArguments& arguments, const std::stop_token& st
   const ProfileLine line = profileLineOf(arguments, stack);
   const bool calibrated = isCalibratedAlong(line, shown.back().voxelSize);
   const char* unit = calibrated ? "um" : "px";
-  const auto profiles = mapped(shown, [&](const ShownStack& each) {
+  auto profiles = mapped(shown, [&](const ShownStack& each) {
     return readProfile(each, {arguments.shown.time - 1, arguments.channel - 1}, line,
                        drawnVoxelSize(calibrated ? shown.back().voxelSize : VoxelSize()), stop);
   });
+  // A result's padding is zero, and only the raw stack knows where it lies.
+  for (std::size_t step = 0; step < profiles.front().values.size(); ++step) {
+    if (!profiles.front().values[step]) {
+      profiles.back().values[step].reset();
+    }
+  }
   const std::string csv = profilesToCsv(profiles, unit);
   if (arguments.output) {
     refuseInputAsOutput(textToPath(*arguments.output), inputs);

@@ -65,10 +65,11 @@ double lowestOf(ProfileValues values) {
 }
 
 /// A deskewed or shifted file has zeros around its data, which lie on the camera's offset.
-std::optional<double> floorInsideFill(ProfileValues values) {
+std::optional<double> floorInsideFill(ProfileValues values, double peak) {
   constexpr std::ptrdiff_t kBlended = 2;
   constexpr std::ptrdiff_t kShortest = 12;
   constexpr double kLevelEnough = 0.6;
+  constexpr double kTimesNoise = 4;
   const auto isData = [](std::optional<double> value) { return value.value_or(0) != 0; };
   const auto margin = [&](auto side) {
     const std::ptrdiff_t zeros = std::ranges::find_if(side, isData) - side.begin();
@@ -82,8 +83,19 @@ std::optional<double> floorInsideFill(ProfileValues values) {
   std::vector inside(values.begin() + first, values.begin() + first + count);
   std::ranges::nth_element(inside, inside.begin() + count / 2);
   const double lowest = lowestOf(inside);
-  return lowest > kLevelEnough * inside[count / 2].value_or(0) ? std::optional(lowest)
-                                                               : std::nullopt;
+  const double median = inside[count / 2].value_or(0);
+  // Otherwise it is a flat object on a background of zero.
+  const bool hasPeak =
+      peak - median > kTimesNoise * (median - lowest) && peak > (2 - kLevelEnough) * median;
+  return hasPeak && lowest > kLevelEnough * median ? std::optional(lowest) : std::nullopt;
+}
+
+/// Dips below zero are noise or ringing, unless the background itself lies there.
+double floorOf(ProfileValues values) {
+  const auto negative =
+      std::ranges::count_if(values, [](auto value) { return value.value_or(0) < 0; });
+  const auto known = std::ranges::count_if(values, &std::optional<double>::has_value);
+  return 2 * negative > known ? lowestOf(values) : std::max(lowestOf(values), 0.0);
 }
 
 std::optional<HalfMaximum> halfMaximumAbove(double floor, const Profile& profile,
@@ -169,11 +181,11 @@ std::vector<std::optional<HalfMaximum>> halfMaximaOf(std::span<const Profile> pr
     if (!values[peak]) {
       continue;
     }
-    if (const std::optional<double> floor = floorInsideFill(values)) {
+    if (const std::optional<double> floor = floorInsideFill(values, *values[peak])) {
       found[index] = halfMaximumAbove(*floor, profile, peak);
     }
     if (!found[index]) {
-      found[index] = halfMaximumAbove(lowestOf(values), profile, peak);
+      found[index] = halfMaximumAbove(floorOf(values), profile, peak);
     }
     near = found[index] ? found[index]->peak : peak * profile.step;
   }

@@ -131,6 +131,17 @@ class ChromaticTest : public QObject {
     VERIFY_CONTAINS(errorOf([] { withFlags({}, {{"chromatic", "0 0; 1 0"}}); }), "2 numbers");
   }
 
+  void aFlatFieldStaysFlatToItsEdge() {
+    writeVolume(folder_ / "flat.tif", makeVolume({16, 16, 12}, [](Index3) { return 1000; }));
+    QCOMPARE(
+        runIn(folder_ / "", "limpid apply flat.tif --chromatic 0.13,0,0.1 -o moved.tif").status, 0);
+    const Volume moved = readChannel(folder_ / "moved.tif");
+    QCOMPARE_LT(std::abs(moved[{8, 8, 6}] - 1000), 1);
+    for (const float value : moved.voxels()) {
+      QVERIFY(value == 0 || std::abs(value - 1000) < 1);
+    }
+  }
+
   void theCommandKeepsItWithAMicroscope() {
     ChannelOffset red = red_;
     red.emission = 610;

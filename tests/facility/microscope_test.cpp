@@ -7,6 +7,8 @@
 #include "core/recipe/command_line.h"
 #include "core/recipe/microscope/microscope_store.h"
 #include "core/recipe/recipe_file.h"
+#include "core/steps/kinds/crop.h"
+#include "core/steps/kinds/deskew.h"
 #include "tests/support/bead_slide.h"
 #include "tests/support/files.h"
 #include "tests/support/programs.h"
@@ -64,6 +66,13 @@ class MicroscopeTest : public QObject {
     const Microscope bare = microscopeOf("Bare", {.psfs = {psf}}, stackWith({460}));
     QCOMPARE(withMicroscope({}, bare, stackWith({460})).psfs.size(), 1);
     VERIFY_CONTAINS(errorOf([&] { withMicroscope({}, bare, zoomed); }), "states no voxel size");
+  }
+
+  void stepsKeepTheirOrder() {
+    const Recipe recipe{.after = {step::Deskew{30}, step::Crop{Box{{2, 0, 0}, {4, 8, 8}}}}};
+    const StackInfo stack = stackWith({520});
+    QVERIFY(withMicroscope(recipe, microscopeOf("Sheet", recipe, stack), stack).after ==
+            recipe.after);
   }
 
   void pixelsAloneDoNotMatchAMicroscopeThatStatesMore() {

@@ -1,5 +1,6 @@
 #include <QTest>
 #include <cmath>
+#include <random>
 
 #include "core/base/mapped.h"
 #include "core/io/stack_file.h"
@@ -166,6 +167,17 @@ class PictureTest : public QObject {
       profile.values.back() = 0;
       QCOMPARE_LT(std::abs(halfMaximumOf(profile).value_or(HalfMaximum()).fwhm() - 3 * 2.355),
                   0.05);
+    }
+  }
+
+  void aFlatObjectOnZeroIsMeasuredWhole() {
+    std::mt19937 random(1);
+    for (int round = 0; round < 100; ++round) {
+      const Profile bar{.values = tabulated(80, [&](std::int64_t x) {
+                          return std::optional<double>(
+                              x >= 25 && x < 55 ? std::poisson_distribution(400)(random) : 0);
+                        })};
+      QCOMPARE_LT(std::abs(halfMaximumOf(bar).value_or(HalfMaximum()).fwhm() - 30), 0.5);
     }
   }
 

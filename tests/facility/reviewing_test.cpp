@@ -98,6 +98,8 @@ class ReviewingTest : public QObject {
     QCOMPARE(run("deconvolve a.tif --psf psf.tif --iterations 2 --chromatic \"-0.3 0 0\" -o b.tif")
                  .status,
              0);
+    VERIFY_CONTAINS(run("profile b.tif --show both --from 0,9,5 --to 9,9,5").output,
+                    "\n0,,\n0.1,,\n");
     VERIFY_CONTAINS(run("profile b.tif --show raw --from 0,9,5 --to 9,9,5").output,
                     "\n0,\n0.1,\n0.2,\n0.3,");
   }

@@ -136,6 +136,9 @@ class MicroscopesWindowTest : public QObject {
                     }))});
     const auto isRefused = [&] { return session().queue.summary().failed.size() == 1; };
     QVERIFY(waitUntil(isRefused));
+    user_->type("background", "97");
+    const StackInfo swapped = openStack(slide("b.ome.tif", {red_, blue_}))->info();
+    QVERIFY(session().queue.batch().recipeFor(swapped).backgrounds == (ChannelValues{{}, 97}));
     QVERIFY(user_->window().close());
     start();
     QVERIFY(microscopesRest());

@@ -73,10 +73,20 @@ std::function<Recipe(const StackInfo&)> MicroscopeModel::outfitter(const Recipe&
   if (found == nullptr) {
     return {};
   }
-  return [recipe, microscope = *found,
-          isEdited = found != chosen() || isChanged()](const StackInfo& stack) {
-    const Recipe own = withMicroscope(recipe, microscope, withAllChannels(stack, microscope));
-    return isEdited ? recipe : own;
+  if (found == chosen()) {
+    return
+        [recipe, saved = *found, isEdited = isChanged(), model = stack_](const StackInfo& stack) {
+          const Microscope microscope = isEdited ? microscopeOf(saved.name, recipe, model) : saved;
+          return withMicroscope(recipe, microscope, withAllChannels(stack, microscope));
+        };
+  }
+  // Without the stack that it was set up on, nothing tells the recipe's edits from its channels.
+  return [recipe, saved = *found](const StackInfo& stack) {
+    if (!haveSameMicroscope(withMicroscope(recipe, saved, withAllChannels(stack, saved)), recipe)) {
+      throw Error(
+          fmt::format("Open a raw stack and choose the microscope \"{}\" again.", saved.name));
+    }
+    return recipe;
   };
 }
 

@@ -37,7 +37,7 @@ class MicroscopeModel : public Model {
   /// For a stored recipe that was taken from it, and stays as it is.
   void recognise(const std::string& name);
 
-  /// As a batch's `recipeFor`. An edited microscope still refuses the stacks that it does not suit.
+  /// As a batch's `recipeFor`, with the edits that the microscope has had.
   std::function<Recipe(const StackInfo&)> outfitter(const Recipe& recipe,
                                                     const std::string& name) const;
 

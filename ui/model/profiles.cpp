@@ -1,5 +1,7 @@
 #include "ui/model/profiles.h"
 
+#include <cmath>
+
 #include "core/base/mapped.h"
 #include "ui/model/scene.h"
 
@@ -24,10 +26,16 @@ Profiles profilesOf(const Session& session) {
   const ProfileLine line = session.position.profileLine();
   const VoxelSize size = trustedVoxelSize(session);
   Profiles profiles{.inMicrometres = isCalibratedAlong(line, size)};
+  const SlicedPictures pictures = slicedPictures(session);
+  // A result's padding is zero, and only the raw data know where it lies.
+  const auto isMeasured = [&](Index3 at) {
+    return std::isfinite(shownValueAt(session, pictures.raw, line.normal, at).value_or(0));
+  };
   const auto add = [&](Kind kind, const QString& title, const char* name, const Picture& picture) {
-    Profile profile =
-        sampleProfile(line, drawnVoxelSize(profiles.inMicrometres ? size : VoxelSize()),
-                      [&](Index3 at) { return shownValueAt(session, picture, line.normal, at); });
+    Profile profile = sampleProfile(
+        line, drawnVoxelSize(profiles.inMicrometres ? size : VoxelSize()), [&](Index3 at) {
+          return isMeasured(at) ? shownValueAt(session, picture, line.normal, at) : std::nullopt;
+        });
     profile.name = name + std::string(session.comparison.projects() ? "_projection" : "") +
                    suffixForFrame(session.shownStack(), session.position.frame());
     profiles.length = profile.step * (std::ssize(profile.values) - 1);
@@ -39,7 +47,6 @@ Profiles profilesOf(const Session& session) {
       profiles.entries.push_back({kind, title, std::move(profile)});
     }
   };
-  const SlicedPictures pictures = slicedPictures(session);
   add(Kind::Raw, session.lacksRaw() ? QObject::tr("Result") : QObject::tr("Raw"),
       session.lacksRaw() ? "result" : "raw", pictures.raw);
   if (const auto pinned = session.comparison.reference()) {

@@ -59,6 +59,21 @@ std::vector<std::int64_t> fluorescentChannels(const StackInfo& stack) {
   return channels;
 }
 
+/// A step keeps its place, since the order of the others may depend on it.
+void replaceSteps(const Steps& from, Steps& to) {
+  const auto kindOf = [](const Step& step) { return &step.kind(); };
+  std::erase_if(to, [&](const Step& step) {
+    return isStepOfMicroscope(step) && std::ranges::count(from, &step.kind(), kindOf) == 0;
+  });
+  for (const Step& step : from | std::views::filter(isStepOfMicroscope)) {
+    if (const auto own = std::ranges::find(to, &step.kind(), kindOf); own != to.end()) {
+      *own = step;
+    } else {
+      insertInOrder(to, step);
+    }
+  }
+}
+
 /// All of a microscope that is the same for every channel.
 void copySharedSettings(const Recipe& from, Recipe& to) {
   to.psfAsIs = from.psfAsIs;
@@ -71,12 +86,7 @@ void copySharedSettings(const Recipe& from, Recipe& to) {
   to.beadFit = from.beadFit;
   to.camera = from.camera;
   for (Steps Recipe::* side : {&Recipe::before, &Recipe::after}) {
-    std::erase_if(to.*side, isStepOfMicroscope);
-    for (const Step& step : from.*side) {
-      if (isStepOfMicroscope(step)) {
-        insertInOrder(to.*side, step);
-      }
-    }
+    replaceSteps(from.*side, to.*side);
   }
 }
 
@@ -440,7 +450,8 @@ Microscope withCorrection(Microscope microscope, const ChromaticMeasurement& mea
 void keepBeadField(const Microscope& earlier, Microscope& edited) {
   const step::Chromatic* before = chromaticIn(earlier.settings);
   const step::Chromatic* now = chromaticIn(edited.settings);
-  if (before != nullptr && now != nullptr && before->offsets == now->offsets) {
+  if (before != nullptr && now != nullptr && before->offsets == now->offsets &&
+      earlier.beadFieldWidth > 0) {
     edited.beadFieldWidth = earlier.beadFieldWidth;
     edited.beadFieldHeight = earlier.beadFieldHeight;
   }

@@ -156,6 +156,7 @@ Stage Chromatic::fit(const Fitting& to) const {
     offset.shift.z *= stack.extent.z == 1 ? 0 : isReversed ? -1 : 1;
     plans.push_back(planTransform(stack.extent, stack.voxelSize, inverse(offset.about(middle))));
     plans.back().interpolation = interpolation;
+    plans.back().edges = Edges::Valid;  // A cubic would ring against the zeros outside.
   }
   return resamplingStage(std::move(plans), Series::Channels);
 }
