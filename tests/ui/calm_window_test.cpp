@@ -178,6 +178,7 @@ class CalmWindowTest : public QObject {
   }
 
   void helpOpensTheManualAtThePanelInUse() {
+    QTest::failOnWarning(QRegularExpression("null image"));
     user_->trigger("manual");
     const auto* text = user_->find<QTextBrowser>("manual-text");
     QCOMPARE(text->source().fileName(), "README.md");

@@ -15,13 +15,27 @@
 namespace limpid::ui {
 namespace {
 
-Curve curveOf(const Profiles::Entry& entry, const Profiles& profiles, const QString& unit) {
+double highestOf(const Profiles::Entry& entry) {
+  return std::ranges::max(entry.profile.values).value_or(0);
+}
+
+/// Raw data would otherwise lie flat beside a deconvolved peak.
+double magnificationOf(const Profiles::Entry& entry, const Profiles& profiles) {
+  constexpr double kLeastWorthIt = 3;
+  const double ratio = highestOf(profiles.entries.back()) / highestOf(entry);
+  return entry.kind == Profiles::Entry::Kind::Raw && std::isfinite(ratio) && ratio >= kLeastWorthIt
+             ? std::floor(ratio)
+             : 1;
+}
+
+Curve curveOf(const Profiles::Entry& entry, const Profiles& profiles, const QString& unit,
+              double magnification) {
   const std::array palette{colours().muted, colours().warning, colours().accent};
   const Profile& profile = entry.profile;
   Curve curve{entry.title, palette.at(static_cast<std::size_t>(entry.kind))};
   for (std::size_t step = 0; step < profile.values.size(); ++step) {
     if (const std::optional<double> value = profile.values[step]) {
-      curve.points << QPointF(step * profile.step, *value);
+      curve.points << QPointF(step * profile.step, *value * magnification);
     }
   }
   if (profiles.cursor) {
@@ -33,12 +47,16 @@ Curve curveOf(const Profiles::Entry& entry, const Profiles& profiles, const QStr
   curve.name += entry.peak ? QObject::tr(" FWHM %1 %2").arg(entry.peak->fwhm(), 0, 'g', 3).arg(unit)
                            : QObject::tr(" no FWHM");
   if (const std::optional<HalfMaximum> peak = entry.peak) {
-    curve.bar = QLineF(peak->from, peak->level, peak->to, peak->level);
+    curve.bar =
+        QLineF(peak->from, peak->level * magnification, peak->to, peak->level * magnification);
+  }
+  if (magnification > 1) {
+    curve.name += QObject::tr(" (drawn ×%1)").arg(magnification);
   }
   return curve;
 }
 
-Chart profileChart(const Profiles& profiles) {
+Chart profileChart(const Profiles& profiles, bool sameScale) {
   Chart chart{profiles.inMicrometres ? QStringLiteral(u"µm") : QStringLiteral("px")};
   chart.marker = profiles.cursor;
   chart.note = profiles.entries.empty() ? QObject::tr("There are no values along this line.")
@@ -46,7 +64,8 @@ Chart profileChart(const Profiles& profiles) {
                    ? QObject::tr("Cursor at %1 %2").arg(formatValue(*profiles.cursor), chart.xLabel)
                    : QObject::tr("Click a peak to measure it");
   for (const Profiles::Entry& entry : profiles.entries) {
-    chart.curves.push_back(curveOf(entry, profiles, chart.xLabel));
+    chart.curves.push_back(
+        curveOf(entry, profiles, chart.xLabel, sameScale ? 1 : magnificationOf(entry, profiles)));
   }
   return chart;
 }
@@ -68,7 +87,7 @@ class ProfilePlot : public Plot {
     if (isVisible() && session_.hasStack()) {
       const Profiles profiles = profilesOf(session_);
       length_ = profiles.length;
-      Chart chart = profileChart(profiles);
+      Chart chart = profileChart(profiles, session_.contrast.sameScale());
       if (session_.shownStack().channels > 1) {
         chart.note.prepend(tr("Channel %1 · ").arg(session_.position.frame().channel + 1));
       }

@@ -17,7 +17,7 @@
 namespace limpid::ui {
 namespace {
 
-constexpr int kPictureWidth = 800;
+constexpr int kPictureWidth = 760;
 
 QUrl addressOf(const QString& page) {
   return {"qrc:/docs/" + page};
@@ -41,14 +41,14 @@ class ManualBrowser : public QTextBrowser {
     setOpenExternalLinks(true);
     document()->setDocumentMargin(20);
     connect(this, &QTextBrowser::sourceChanged, this, [this](const QUrl& address) {
-      layOutPage();
+      layOutPage(address);
       showHeading(address.fragment());
     });
   }
 
  private:
   /// Markdown gives pictures their full size, and no room between paragraphs or in tables.
-  void layOutPage() {
+  void layOutPage(const QUrl& address) {
     for (QTextFrame* frame : document()->rootFrame()->childFrames()) {
       if (auto* table = qobject_cast<QTextTable*>(frame)) {
         QTextTableFormat format = table->format();
@@ -73,7 +73,7 @@ class ManualBrowser : public QTextBrowser {
         cursor.setPosition(block.position() + range.start);
         cursor.setPosition(cursor.position() + range.length, QTextCursor::KeepAnchor);
         if (QTextImageFormat picture = range.format.toImageFormat(); picture.isValid()) {
-          picture.setName(source().resolved(picture.name()).toString());
+          picture.setName(address.resolved(picture.name()).toString());
           const QImage full(':' + QUrl(picture.name()).path());
           picture.setWidth(std::min(full.width(), kPictureWidth));
           document()->addResource(QTextDocument::ImageResource, picture.name(),

@@ -153,7 +153,7 @@ class PageWriter {
     std::string key;
     try {
       if (hasTime()) {
-        body += pictured ? picturesOfRow(row) : "";
+        body += pictured ? picturesOfRow(row, placement_) : "";
         verdict = checks ? checked(each) : "";
         key = keyOf(row, checks);
       }

@@ -6,6 +6,7 @@
 
 #include "core/base/mapped.h"
 #include "core/engine/file_job.h"
+#include "core/engine/raw_stack.h"
 #include "core/io/stack_file.h"
 #include "core/picture/channel_colours.h"
 #include "core/picture/figure.h"
@@ -47,10 +48,11 @@ std::string thumbnailOf(const std::shared_ptr<const Source>& source, const std::
 
 }  // namespace
 
-std::string picturesOfRow(const BatchRow& row) {
-  return fmt::format("<div class=\"figures\">\n{}{}</div>\n",
-                     thumbnailOf(openVolume(row.input, loadRecipe(row.output).reading), "Before"),
-                     thumbnailOf(openStack(row.output), "After"));
+std::string picturesOfRow(const BatchRow& row, const Placement& placement) {
+  return fmt::format(
+      "<div class=\"figures\">\n{}{}</div>\n",
+      thumbnailOf(inResultGeometry(openRawStack(row.input, row.output), placement), "Before"),
+      thumbnailOf(openStack(row.output), "After"));
 }
 
 std::string verdictOfRow(const BatchRow& row, const std::vector<Note>& warnings,
