@@ -50,6 +50,9 @@ void setFromFlag(const StepSetting& setting, const std::string& text, Step& step
   try {
     FlagValue{{"", text}, setting.flags.front().form}.expect(!text.empty());
     setting.set(step, isFile ? readSmallFile(textToPath(text), "a file of numbers") : text);
+    if (isFile && setting.text(step).empty()) {
+      throw UsageError("It has no numbers.");
+    }
   } catch (const UsageError& error) {
     if (isFile) {
       throw Error(fmt::format("{}: {}", quotePath(textToPath(text)), error.what()));

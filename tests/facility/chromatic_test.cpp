@@ -131,6 +131,16 @@ class ChromaticTest : public QObject {
     VERIFY_CONTAINS(errorOf([] { withFlags({}, {{"chromatic", "0 0; 1 0"}}); }), "2 numbers");
   }
 
+  void aFileOfRowsIsNotMisread() {
+    const auto errorFor = [&](const char* text) {
+      writeBytes(folder_ / "rows.csv", text);
+      return errorOf([&] { withFlags({}, {{"chromatic", pathToText(folder_ / "rows.csv")}}); });
+    };
+    QCOMPARE(errorFor("dx,dy,dz\n0,0,0\n0.1,0,0.2\n"), "");
+    VERIFY_CONTAINS(errorFor("Z (um),Y (um),X (um)\n0,0,0\n0.2,0,0.1\n"), "another order");
+    VERIFY_CONTAINS(errorFor("x,y,z\n"), "no numbers");
+  }
+
   void aFlatFieldStaysFlatToItsEdge() {
     writeVolume(folder_ / "flat.tif", makeVolume({16, 16, 12}, [](Index3) { return 1000; }));
     QCOMPARE(

@@ -63,7 +63,7 @@ class FitCommandsTest : public QObject {
 
   void autoFitsAndTheResultReplaysWithoutAFit() {
     const std::string said = run("deconvolve raw/a.ome.tif --report a.html -o a.tif");
-    VERIFY_CONTAINS(said, "less error than the stated one");
+    VERIFY_CONTAINS(said, "less cross-validation error");
     VERIFY_CONTAINS(readBytes(file("a.html")), "describe the blur rather than the sample");
     const Recipe recipe = loadRecipe(file("a.tif"));
     QVERIFY(recipe.fitted.optics.flipZ == false && recipe.psfModel == PsfModelSettings());

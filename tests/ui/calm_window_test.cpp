@@ -34,14 +34,6 @@ class CalmWindowTest : public QObject {
   Session& session() { return user_->session(); }
   void start() { user_.emplace(WindowOptions{"cpu", pathToQt(folder_ / "settings.json")}); }
 
-  bool open(const OpenRequest& request) {
-    session().open(request);
-    const bool opened =
-        waitUntil([&] { return !session().opening() && !session().microscopes.busy(); });
-    user_->settle();
-    return opened;
-  }
-
   QStringList visibleTexts() {
     user_->settle();
     QStringList texts;
@@ -83,10 +75,10 @@ class CalmWindowTest : public QObject {
   void cleanup() { user_.reset(); }
 
   void notesStandOnceWorstFirstWithTheirRemedies() {
-    QVERIFY(
-        open({.stack = troubledStack(),
-              .settings = Recipe{
-                  .iterations = 2, .solver = {.regularisers = {{1, 0.1}}}, .voxelSize = {0.2}}}));
+    QVERIFY(user_->open(
+        {.stack = troubledStack(),
+         .settings =
+             Recipe{.iterations = 2, .solver = {.regularisers = {{1, 0.1}}}, .voxelSize = {0.2}}}));
     QVERIFY(waitUntil([&] { return session().inputs.levels({}).has_value(); }));
     session().position.setCrosshair({20, 18, 6});
     const QStringList texts = visibleTexts();

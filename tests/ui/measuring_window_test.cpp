@@ -42,14 +42,6 @@ class MeasuringWindowTest : public QObject {
   Session& session() { return user_->session(); }
   void start() { user_.emplace(WindowOptions{"cpu", pathToQt(folder_ / "settings.json")}); }
 
-  bool open(const OpenRequest& request) {
-    session().open(request);
-    const bool opened =
-        waitUntil([&] { return !session().opening() && !session().microscopes.busy(); });
-    user_->settle();
-    return opened;
-  }
-
   SlicePane* pane(const QString& name) {
     return static_cast<SlicePane*>(user_->find<QWidget>(name));
   }
@@ -99,7 +91,7 @@ class MeasuringWindowTest : public QObject {
 
   void init() {
     start();
-    QVERIFY(open({.stack = folder_ / "sharp.tif"}) && showsResult());
+    QVERIFY(user_->open({.stack = folder_ / "sharp.tif"}) && showsResult());
     session().position.setCrosshair({24, 20, 10});
   }
 
@@ -112,13 +104,13 @@ class MeasuringWindowTest : public QObject {
     QVERIFY(session().preview.of(0).current() == nullptr && !session().result.unsaved());
     QVERIFY(waitUntil([&] { return user_->find<QAction>("report")->isEnabled(); }));
     // Its settings are not the next stack's.
-    QVERIFY(open({.stack = folder_ / "bead.tif"}));
+    QVERIFY(user_->open({.stack = folder_ / "bead.tif"}));
     QVERIFY(session().recipe.asked() == Recipe());
   }
 
   void aResultAloneIsNotDeconvolvedAgain() {
     rename(folder_ / "bead.tif", folder_ / "bead.hidden");
-    QVERIFY(open({.stack = folder_ / "sharp.tif"}));
+    QVERIFY(user_->open({.stack = folder_ / "sharp.tif"}));
     rename(folder_ / "bead.hidden", folder_ / "bead.tif");
     QVERIFY(!session().deconvolves() && !session().canDeconvolve());
     user_->click("remedy-raw-stack");

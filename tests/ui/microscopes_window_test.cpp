@@ -29,19 +29,11 @@ class MicroscopesWindowTest : public QObject {
   Session& session() { return user_->session(); }
   void start() { user_.emplace(WindowOptions{"cpu", pathToQt(folder_ / "settings.json")}); }
 
-  bool open(const OpenRequest& request) {
-    session().open(request);
-    const bool opened =
-        waitUntil([&] { return !session().opening() && !session().microscopes.busy(); });
-    user_->settle();
-    return opened;
-  }
-
   const Recipe& recipe() { return session().recipe.value(); }
 
   /// Auto does not start, since the iterations are given.
   bool openFirst(const std::filesystem::path& stack) {
-    return open({.stack = stack, .settings = Recipe{.iterations = 2}});
+    return user_->open({.stack = stack, .settings = Recipe{.iterations = 2}});
   }
 
   std::filesystem::path slide(const char* name, std::vector<ChannelOffset> offsets,
@@ -99,7 +91,7 @@ class MicroscopesWindowTest : public QObject {
     user_->click("use-microscope");
     QVERIFY(recipe().backgrounds == (ChannelValues{{}, 97}));
     QVERIFY(recipe().psfModel.sampleIndex.empty());
-    QVERIFY(open({.stack = slide("c.ome.tif", {red_, blue_}, 2)}));
+    QVERIFY(user_->open({.stack = slide("c.ome.tif", {red_, blue_}, 2)}));
     QVERIFY(recipe().backgrounds == (ChannelValues{{}, 97}));
     user_->type("na", "1.3");
     user_->settle();
@@ -163,19 +155,19 @@ class MicroscopesWindowTest : public QObject {
   }
 
   void settingsDoNotLeakIntoAnotherKindOfStack() {
-    QVERIFY(open(
+    QVERIFY(user_->open(
         {.stack = slide("three.tif", {{}, {}, {}}),
          .settings = Recipe{
              .psfs = {writeVolume(folder_ / "lattice.tif", confocalPsf())},
              .iterations = 2,
              .psfModel = {.sampleIndex = {1.33}, .depth = {9}, .emission = {460, 520, 610}}}}));
-    QVERIFY(open({.stack = slide("next.tif", {{}, {}, {}}, 2)}));
+    QVERIFY(user_->open({.stack = slide("next.tif", {{}, {}, {}}, 2)}));
     VERIFY_CONTAINS(
         notesOn(session(), Note::Topic::Stack),
         "the PSF, the optics, the sample's index, the solver's settings. That was three.tif");
     QVERIFY(recipe().psfModel.depth.empty());
 
-    QVERIFY(open({.stack = slide("one.ome.tif", {blue_})}));
+    QVERIFY(user_->open({.stack = slide("one.ome.tif", {blue_})}));
     QVERIFY(recipe() == Recipe{.iterations = 2});
     QVERIFY(user_->waitForPreview());
     user_->click("remedy-kept-settings");
@@ -189,7 +181,7 @@ class MicroscopesWindowTest : public QObject {
     user_->trigger("load-recipe");
     QVERIFY(user_->chooseFile(folder_ / "recipe.json"));
     QVERIFY(waitUntil([&] { return user_->find<QLabel>("recipe-loaded")->isVisible(); }));
-    QVERIFY(open({.stack = slide("one.ome.tif", {blue_})}));
+    QVERIFY(user_->open({.stack = slide("one.ome.tif", {blue_})}));
     QVERIFY(recipe() == saved);
   }
 

@@ -108,7 +108,8 @@ class PsfPanelTest : public QObject {
       return user_->find<QLineEdit>(name)->property("fitted").toBool();
     };
     QVERIFY(looksFitted("depth") && !looksFitted("sample-index") && recipe().iterations == 3);
-    QVERIFY(session().fit.notes().at(0).text.find("less error") != std::string::npos);
+    QVERIFY(session().fit.notes().at(0).text.find("less cross-validation error") !=
+            std::string::npos);
     QCOMPARE_LT(errorOfShown(deep), 1e-4);
 
     const auto figuresAt = [&](std::int64_t plane) {

@@ -107,6 +107,14 @@ bool WindowDriver::answer(QMessageBox::StandardButton button) {
   return box != nullptr;
 }
 
+bool WindowDriver::open(const ui::OpenRequest& request) {
+  session().open(request);
+  const bool opened =
+      waitUntil([&] { return !session().opening() && !session().microscopes.busy(); });
+  settle();
+  return opened;
+}
+
 bool WindowDriver::openAndPreview(const std::filesystem::path& stack,
                                   const std::filesystem::path& psf) {
   session().recipe.edit([](Recipe& recipe) { recipe.iterations = iterationsOf(recipe); });

@@ -42,6 +42,7 @@ class WindowDriver {
   [[nodiscard]] bool chooseFile(const std::filesystem::path& file);
   [[nodiscard]] bool answer(QMessageBox::StandardButton button);
 
+  [[nodiscard]] bool open(const ui::OpenRequest& request);
   /// With iterations given, so that Auto does not start.
   [[nodiscard]] bool openAndPreview(const std::filesystem::path& stack,
                                     const std::filesystem::path& psf);

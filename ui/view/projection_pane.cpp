@@ -37,9 +37,9 @@ void ProjectionPane::redraw() {
                    findPatch(shown.picture, session_.position.frame()) == nullptr;
   std::vector<Layer> layers = raw ? layersOf(session_, session_.raw.picture(), Side::Raw)
                                   : layersOf(session_, shown.picture, Side::Result);
-  Caption caption{raw                                ? tr("Raw")
-                  : shown.kind == Shown::Kind::Final ? tr("Result")
-                                                     : tr("Preview box")};
+  Caption caption{raw                                                       ? tr("Raw")
+                  : shown.kind == Shown::Kind::Final || session_.lacksRaw() ? tr("Result")
+                                                                            : tr("Preview box")};
   if (!raw && (shown.outOfDate || shown.kind == Shown::Kind::Rough)) {
     caption = {shown.outOfDate ? tr("Out of date") : tr("Rough preview"), true};
   }

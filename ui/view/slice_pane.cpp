@@ -131,7 +131,8 @@ SliceMarks SlicePane::marksFor(const Drawing& drawing) const {
   }
   const bool previewing = session_.shown().kind != Shown::Kind::Final ||
                           session_.comparison.mode() == ViewMode::Residual;
-  if (camera_.guidesShown() && session_.box.box() && previewing && !session_.lacksPsf()) {
+  if (camera_.guidesShown() && session_.box.box() && previewing && !session_.lacksPsf() &&
+      !session_.lacksRaw()) {
     marks.box = geometry.rectOf(*session_.box.box());
   }
   const bool projects = session_.comparison.projects();

@@ -49,8 +49,18 @@ void checkOffsets(const std::vector<ChannelOffset>& offsets) {
   }
 }
 
+/// NumPy's order is Z, Y, X.
+void refuseOtherOrder(const std::string& text) {
+  const std::string heading = toLowerCase(text.substr(0, text.find('\n')));
+  const std::array places{heading.find('x'), heading.find('y'), heading.find('z')};
+  if (std::ranges::max(places) < heading.size() && !std::ranges::is_sorted(places)) {
+    throw UsageError("The heading has X, Y and Z in another order. Put the columns in that one.");
+  }
+}
+
 Spelling<std::vector<ChannelOffset>> asOffsets() {
   const auto read = [](const std::string& text) {
+    refuseOtherOrder(text);
     return mapped(parseNumberRows(text), offsetOfRow);
   };
   const auto line = [](const ChannelOffset& offset) {
