@@ -9,6 +9,7 @@
 #include "core/base/errors.h"
 #include "core/base/mapped.h"
 #include "core/base/text.h"
+#include "core/image/stack_channels.h"
 #include "core/io/units.h"
 #include "core/options/parameter.h"
 #include "core/picture/channel_colours.h"
@@ -105,10 +106,7 @@ FigureSide figureSideOf(const ShownStack& shown, const FigureArguments& argument
   const char* flag = hasOwnLimits ? "raw-limits" : "limits";
   FigureSide side{shown.source};
   for (const std::int64_t channel : channels) {
-    if (channel < 0 || channel >= stack.channels) {
-      throw UsageError(
-          fmt::format("There is no channel {}: the stack has {}.", channel + 1, stack.channels));
-    }
+    requireChannel(stack, channel);
     const std::string* colour =
         ofShownChannel(arguments.colours, side.channels.size(), channels.size(), "colours");
     const std::string* typed = ofShownChannel(hasOwnLimits ? arguments.rawLimits : arguments.limits,

@@ -28,8 +28,8 @@ struct MicroscopeArguments {
 };
 
 /// It took a bead slide to make, and no flag here gives it back.
-void refuseLosingCorrection(const Microscope& next) {
-  for (const Microscope& saved : savedMicroscopes().all) {
+void refuseLosingCorrection(const std::vector<Microscope>& all, const Microscope& next) {
+  for (const Microscope& saved : all) {
     if (toLowerCase(saved.name) == toLowerCase(next.name) &&
         chromaticIn(saved.settings) != nullptr && chromaticIn(next.settings) == nullptr) {
       throw Error(
@@ -47,13 +47,14 @@ void saveFromFlags(const MicroscopeArguments& arguments) {
       : given.microscope ? stackLike(*given.microscope)
                          : StackInfo();
   Microscope microscope = microscopeOf(arguments.name, given.recipeFor(stack), stack);
-  for (const Microscope& saved : savedMicroscopes().all) {
+  const std::vector<Microscope> all = savedMicroscopes().all;
+  for (const Microscope& saved : all) {
     keepBeadField(saved, microscope);
   }
   if (given.microscope) {
     keepBeadField(*given.microscope, microscope);
   } else if (arguments.overwrite) {
-    refuseLosingCorrection(microscope);
+    refuseLosingCorrection(all, microscope);
   }
   saveMicroscope(microscope, arguments.ifExists());
   std::cerr << fmt::format("Saved \"{}\": {}.\n", microscope.name, describeMicroscope(microscope));

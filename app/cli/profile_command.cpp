@@ -9,6 +9,7 @@
 #include "core/base/errors.h"
 #include "core/base/mapped.h"
 #include "core/base/text.h"
+#include "core/image/stack_channels.h"
 #include "core/io/output_names.h"
 #include "core/io/pending_file.h"
 #include "core/options/parameter.h"
@@ -42,10 +43,7 @@ ProfileLine profileLineOf(const ProfileArguments& arguments, const StackInfo& st
   if (line.width > 1 && line.from[line.normal] != line.to[line.normal]) {
     throw UsageError("A line with a width must lie in an XY, XZ or YZ slice.");
   }
-  if (arguments.channel < 1 || arguments.channel > stack.channels) {
-    throw UsageError(fmt::format("There is no channel {}: the stack has {}.", arguments.channel,
-                                 stack.channels));
-  }
+  requireChannel(stack, std::int64_t{arguments.channel} - 1);
   return line;
 }
 

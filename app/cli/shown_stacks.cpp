@@ -5,6 +5,7 @@
 #include "core/base/errors.h"
 #include "core/base/text.h"
 #include "core/engine/raw_stack.h"
+#include "core/image/stack_channels.h"
 #include "core/io/contents.h"
 #include "core/io/stack_file.h"
 #include "core/recipe/options/parameters.h"
@@ -54,10 +55,7 @@ std::vector<ShownStack> openShown(const ShownArguments& arguments,
   const StackInfo& stack = input->info();
   std::ranges::copy(contentsOf(*input).files, std::back_inserter(inputs));
   std::ranges::for_each(stack.notes, observer.note);
-  if (arguments.time < 1 || arguments.time > stack.timePoints) {
-    throw UsageError(fmt::format("There is no time point {}: the stack has {}.", arguments.time,
-                                 stack.timePoints));
-  }
+  requireTimePoint(stack, std::int64_t{arguments.time} - 1);
   // A placeholder would make a scale bar, or a width, that looks right.
   const VoxelSize size =
       hasPlaceholderPixels(stack, given) ? VoxelSize() : voxelSizeFor(given, stack.voxelSize);

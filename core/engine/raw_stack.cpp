@@ -62,10 +62,15 @@ class RawDescription {
   }
 
   bool allows(const Source& raw) const {
+    return fits(raw) && (signature_.empty() || identifies(raw));
+  }
+
+  /// By its metadata alone.
+  bool fits(const Source& raw) const {
     try {
       const StackInfo output = outputInfo(raw.info(), recipe_);
       return shapeSignature(output) == shapeSignature(result_) && hasScaleOfResult(output) &&
-             raw.info().provenance != result_.provenance && (signature_.empty() || identifies(raw));
+             raw.info().provenance != result_.provenance;
     } catch (const UsageError&) {
       return false;
     }
@@ -201,7 +206,7 @@ std::optional<RawStack> findRawStack(const std::filesystem::path& result,
     throwIfCancelled(stop);
     try {
       if (RawStack raw = wanted.open(candidate);
-          wanted.identifies(*raw.source) && wanted.allows(*raw.source)) {
+          wanted.fits(*raw.source) && wanted.identifies(*raw.source)) {
         return raw;
       }
     } catch (const Error&) {

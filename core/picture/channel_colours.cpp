@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/base/mapped.h"
+#include "core/image/stack_channels.h"
 
 namespace limpid {
 namespace {
@@ -64,12 +65,7 @@ std::vector<ColourMap> usualColours(const StackInfo& stack) {
 
 std::vector<std::int64_t> usualChannels(const StackInfo& stack) {
   constexpr std::size_t kMostInComposite = 4;
-  std::vector<std::int64_t> channels;
-  for (std::int64_t channel = 0; channel < stack.channels; ++channel) {
-    if (!stack.channel(channel).isTransmitted()) {
-      channels.push_back(channel);
-    }
-  }
+  std::vector<std::int64_t> channels = fluorescentChannels(stack);
   if (channels.empty() || channels.size() > kMostInComposite) {
     channels.resize(1);
   }

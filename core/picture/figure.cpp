@@ -9,6 +9,7 @@
 #include "core/base/mapped.h"
 #include "core/base/parallel.h"
 #include "core/base/text.h"
+#include "core/image/stack_channels.h"
 #include "core/picture/planes.h"
 #include "core/picture/projection.h"
 #include "core/picture/scale_bar.h"
@@ -34,10 +35,7 @@ Box regionOf(const StackInfo& stack, const FigureSettings& settings) {
                     "stack, which is {} (X,Y,Z).",
                     settings.at.x, settings.at.y, settings.at.z, formatBox(box), formatBox(whole)));
   }
-  if (settings.time < 0 || settings.time >= stack.timePoints) {
-    throw UsageError(fmt::format("There is no time point {}: the stack has {}.", settings.time + 1,
-                                 stack.timePoints));
-  }
+  requireTimePoint(stack, settings.time);
   for (const int normal : normalsOf(settings.view)) {
     if (voxelCount(box.extent) / box.extent[normal] > kMostInPlane) {
       throw UsageError("A slice has more than 268 million voxels. Choose a region of it.");
@@ -50,10 +48,7 @@ Box regionOf(const StackInfo& stack, const FigureSettings& settings) {
 Triple<Volume> readViews(const Source& source, std::int64_t channel, const FigureSettings& settings,
                          const std::stop_token& stop) {
   const Box box = regionOf(source.info(), settings);
-  if (channel < 0 || channel >= source.info().channels) {
-    throw UsageError(fmt::format("There is no channel {}: the stack has {}.", channel + 1,
-                                 source.info().channels));
-  }
+  requireChannel(source.info(), channel);
   const Frame frame{settings.time, channel};
   if (settings.projects) {
     return projectionsOf(source, frame, box, stop);

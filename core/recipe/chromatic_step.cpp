@@ -1,8 +1,7 @@
 #include "core/recipe/chromatic_step.h"
 
-#include <utility>
-
 #include "core/base/mapped.h"
+#include "core/recipe/first_step.h"
 
 namespace limpid {
 
@@ -15,18 +14,11 @@ step::Chromatic correctionOf(const ChromaticMeasurement& measurement) {
 }
 
 const step::Chromatic* chromaticIn(const Recipe& recipe) {
-  for (const Steps* side : {&recipe.before, &recipe.after}) {
-    for (const Step& each : *side) {
-      if (const auto* found = each.as<step::Chromatic>()) {
-        return found;
-      }
-    }
-  }
-  return nullptr;
+  return firstStep<step::Chromatic>(recipe);
 }
 
 step::Chromatic* chromaticIn(Recipe& recipe) {
-  return const_cast<step::Chromatic*>(chromaticIn(std::as_const(recipe)));
+  return firstStep<step::Chromatic>(recipe);
 }
 
 void setChromatic(Recipe& recipe, const step::Chromatic& correction) {

@@ -6,6 +6,7 @@
 
 #include "core/base/errors.h"
 #include "core/base/text.h"
+#include "core/image/stack_channels.h"
 #include "core/io/units.h"
 
 namespace limpid::step {
@@ -32,10 +33,7 @@ void requireOneForEach(std::size_t given, std::string_view things, Series series
 }
 
 void requireChannel(int channel, const StackInfo& stack) {
-  if (channel > stack.channels) {
-    throw UsageError(
-        fmt::format("There is no channel {}: the stack has {}.", channel, stack.channels));
-  }
+  limpid::requireChannel(stack, channel - 1);
 }
 
 }  // namespace limpid::step

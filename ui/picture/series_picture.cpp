@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/image/blocks.h"
+#include "core/image/stack_channels.h"
 
 namespace limpid::ui {
 namespace {
@@ -20,13 +21,8 @@ Box middleSliceOf(Index3 extent, int normal) {
 
 std::vector<std::int64_t> channelsToShow(const StackInfo& info) {
   constexpr std::size_t kMostChannels = 4;
-  std::vector<std::int64_t> channels;
-  for (std::int64_t channel = 0; channel < info.channels && channels.size() < kMostChannels;
-       ++channel) {
-    if (!info.channel(channel).isTransmitted()) {
-      channels.push_back(channel);
-    }
-  }
+  std::vector<std::int64_t> channels = fluorescentChannels(info);
+  channels.resize(std::min(channels.size(), kMostChannels));
   return channels.empty() ? std::vector<std::int64_t>{0} : channels;
 }
 

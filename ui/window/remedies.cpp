@@ -1,5 +1,6 @@
 #include "ui/window/remedies.h"
 
+#include "core/recipe/first_step.h"
 #include "core/recipe/options/parameters.h"
 #include "core/recipe/options/psf_parameters.h"
 #include "core/steps/kinds/deskew.h"
@@ -23,13 +24,12 @@ Remedy controlRemedy(const QString& label, const QString& control, const Command
 }
 
 void deskewAsStated(Recipe& recipe, const ScanPath& scan) {
-  const Steps steps = allSteps(recipe);
-  const auto present = std::ranges::find_if(
-      steps, [](const Step& step) { return step.as<step::Deskew>() != nullptr; });
-  Step& step = present != steps.end() ? *stepAt(recipe, present - steps.begin())
-                                      : insertInOrder(recipe.after, step::Deskew());
-  step.as<step::Deskew>()->angle = scan.sheetAngle.value_or(0);
-  step.as<step::Deskew>()->axis = step::Deskew::kAxisOfFile;
+  step::Deskew* deskew = firstStep<step::Deskew>(recipe);
+  if (deskew == nullptr) {
+    deskew = insertInOrder(recipe.after, step::Deskew()).as<step::Deskew>();
+  }
+  deskew->angle = scan.sheetAngle.value_or(0);
+  deskew->axis = step::Deskew::kAxisOfFile;
 }
 
 Remedy iterationsRemedy(const Advice& advice, const CommandTargets& t) {

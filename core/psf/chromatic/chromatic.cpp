@@ -10,6 +10,7 @@
 #include "core/base/errors.h"
 #include "core/base/mapped.h"
 #include "core/base/text.h"
+#include "core/image/stack_channels.h"
 #include "core/psf/chromatic/bead_centres.h"
 
 namespace limpid {
@@ -28,12 +29,7 @@ Vector3 halfField(const StackInfo& stack) {
 }
 
 std::vector<std::int64_t> channelsWithBeads(const StackInfo& stack) {
-  std::vector<std::int64_t> channels;
-  for (std::int64_t channel = 0; channel < stack.channels; ++channel) {
-    if (!stack.channel(channel).isTransmitted()) {
-      channels.push_back(channel);
-    }
-  }
+  std::vector<std::int64_t> channels = fluorescentChannels(stack);
   if (channels.size() < 2) {
     throw Error(
         "The beads have one fluorescent channel. Record them in every channel, in one file.");

@@ -8,6 +8,7 @@
 #include "core/base/errors.h"
 #include "core/base/mapped.h"
 #include "core/base/text.h"
+#include "core/image/stack_channels.h"
 #include "core/io/contents.h"
 #include "core/io/stack_file.h"
 #include "core/options/json_field.h"
@@ -48,13 +49,6 @@ std::vector<T> collapsed(std::vector<T> values) {
     values.resize(values.front() == T() ? 0 : 1);
   }
   return values;
-}
-
-std::vector<std::int64_t> fluorescentChannels(const StackInfo& stack) {
-  std::vector<std::int64_t> channels = tabulated(stack.channels, std::identity());
-  std::erase_if(channels,
-                [&](std::int64_t channel) { return stack.channel(channel).isTransmitted(); });
-  return channels;
 }
 
 /// A step keeps its place, since the order of the others may depend on it.

@@ -244,8 +244,9 @@ void exportMicroscope(const Microscope& microscope, const fs::path& path, IfExis
   std::uintmax_t bytes = 0;
   for (const fs::path& psf : microscope.settings.psfs) {
     refuseLostFile(psf);
-    bytes += canPack(psf) ? fs::file_size(psf) : 0;
-    if (!canPack(psf) || bytes > kMostPackedBytes) {
+    const bool packs = canPack(psf);
+    bytes += packs ? fs::file_size(psf) : 0;
+    if (!packs || bytes > kMostPackedBytes) {
       throw Error(
           fmt::format("{} cannot go inside a microscope's file, which takes single files of {} in "
                       "all. Save the PSF as a TIFF, and give the microscope that.",

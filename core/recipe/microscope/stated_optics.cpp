@@ -7,6 +7,7 @@
 #include <regex>
 
 #include "core/base/mapped.h"
+#include "core/image/stack_channels.h"
 #include "core/io/units.h"
 #include "core/ops/geometry/channel_offset.h"
 #include "core/recipe/psf/optics.h"
@@ -76,9 +77,7 @@ std::optional<double> valueOfMicroscope(const Microscope& microscope,
 std::vector<std::optional<std::size_t>> placesOfChannels(const Microscope& microscope,
                                                          const StackInfo& stack) {
   const std::size_t count = microscope.channels.size();
-  const bool sameCount =
-      std::ssize(microscope.channels) ==
-      stack.channels - std::ranges::count_if(stack.channelInfo, &ChannelInfo::isTransmitted);
+  const bool sameCount = std::ssize(microscope.channels) == std::ssize(fluorescentChannels(stack));
   std::vector<std::optional<std::size_t>> places(stack.channels);
   for (std::size_t index = 0, rank = 0; index < places.size(); ++index) {
     const ChannelInfo channel = stack.channel(static_cast<std::int64_t>(index));

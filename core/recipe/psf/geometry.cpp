@@ -13,6 +13,7 @@
 #include "core/ops/geometry/resample.h"
 #include "core/psf/light.h"
 #include "core/psf/trim.h"
+#include "core/recipe/first_step.h"
 #include "core/recipe/psf/light_share.h"
 #include "core/recipe/psf/sources.h"
 #include "core/recipe/resolve.h"
@@ -34,17 +35,6 @@ struct Scan {
     return sheared ? solvedSkewed : !solvedSkewed && !deskew.rotate;
   }
 };
-
-const step::Deskew* deskewStepOf(const Recipe& recipe) {
-  for (const Steps* steps : {&recipe.before, &recipe.after}) {
-    for (const Step& step : *steps) {
-      if (const auto* deskew = step.as<step::Deskew>()) {
-        return deskew;
-      }
-    }
-  }
-  return nullptr;
-}
 
 std::optional<Scan> findScan(const Recipe& recipe, StackInfo stack) {
   for (const Steps* steps : {&recipe.before, &recipe.after}) {
@@ -257,7 +247,7 @@ std::optional<Note> noteOnShear(const Recipe& recipe, const StackInfo& file) {
   }
   const std::string skew =
       fmt::format("by {:g} degrees along {}", *stated.sheetAngle, "XY"[stated.shearAxis]);
-  const step::Deskew* deskew = deskewStepOf(recipe);
+  const step::Deskew* deskew = firstStep<step::Deskew>(recipe);
   if (deskew == nullptr) {
     return Note{Note::Topic::Steps,
                 fmt::format("The file says that its planes are sheared, and so are the result's. "
@@ -276,7 +266,7 @@ std::optional<Note> noteOnShear(const Recipe& recipe, const StackInfo& file) {
 }
 
 bool hasDeskewStep(const Recipe& recipe) {
-  return deskewStepOf(recipe) != nullptr;
+  return firstStep<step::Deskew>(recipe) != nullptr;
 }
 
 std::optional<Skew> skewShownBy(const Volume& kernel) {

@@ -8,6 +8,7 @@
 
 #include "core/base/errors.h"
 #include "core/base/text.h"
+#include "core/image/stack_channels.h"
 #include "core/options/number_text.h"
 #include "core/steps/settings.h"
 #include "core/steps/stage.h"
@@ -122,8 +123,7 @@ std::vector<ChannelOffset> Chromatic::offsetsFor(const StackInfo& stack) const {
   std::vector<ChannelOffset> each(stack.channels);
   const bool hasEmissions =
       std::ranges::all_of(offsets, [](const auto& one) { return one.emission.has_value(); });
-  const std::int64_t fluorescent =
-      stack.channels - std::ranges::count_if(stack.channelInfo, &ChannelInfo::isTransmitted);
+  const std::int64_t fluorescent = std::ssize(fluorescentChannels(stack));
   const bool forAll = std::ssize(offsets) == stack.channels;
   for (std::int64_t index = 0, place = 0; index < stack.channels && !offsets.empty(); ++index) {
     const ChannelInfo channel = stack.channel(index);
