@@ -26,6 +26,13 @@ dependencies:
   - cuda-nvcc=13.0
   - cuda-cudart-dev=13.0
   - libcufft-dev=12.0
+  # The Python package. The oldest Python that it serves builds it.
+  - python=3.12
+  - numpy
+  - nanobind=2.12
+  - scikit-build-core=1.1
+  - pip
+  - sel(linux): patchelf=0.19
   # Compiler and checks
   - sel(linux): gxx=14
   - sel(linux): sysroot_linux-64=2.28

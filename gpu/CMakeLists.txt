@@ -10,7 +10,8 @@ add_library(limpid_gpu MODULE
   baselines.cu cuda_backend.cpp cuda_convolver.cpp cufft_convolver.cpp cufft_plans.cpp runtime.cpp
   penalty_kernel.cu staging.cpp step_kernels.cu volume_kernels.cu
   fused/column_kernels.cu fused/fused_convolver.cpp fused/row_kernels.cu fused/weighted_kernels.cu
-  ops/cuda_operations.cpp ops/fill_kernels.cu ops/filter_kernel.cu ops/reduction_kernels.cu)
+  ops/cuda_operations.cpp ops/fill_kernels.cu ops/filter_kernel.cu ops/reduction_kernels.cu
+  resident/cuda_residence.cpp resident/resident_kernels.cu)
 target_link_libraries(limpid_gpu PRIVATE limpid_fused limpid_ops CUDA::cudart_static CUDA::cufft)
 set_target_properties(limpid_gpu PROPERTIES
   OUTPUT_NAME limpid-cuda

@@ -9,6 +9,7 @@
 #include "gpu/fused/pass_runner.h"
 #include "gpu/fused/sizes.h"
 #include "gpu/ops/cuda_operations.h"
+#include "gpu/resident/cuda_residence.h"
 #include "gpu/runtime.h"
 #include "limpid_gpu_export.h"
 
@@ -78,6 +79,10 @@ class CudaBackend : public Backend {
 
   std::shared_ptr<Operations> makeOperations() const override {
     return makeCudaOperations(device_);
+  }
+
+  std::shared_ptr<const Residence> makeResidence() const override {
+    return makeCudaResidence(device_);
   }
 
   std::vector<Timing> timeBaselines(Index3 grid) const override {

@@ -54,6 +54,17 @@ Buffer CudaConvolver::upload(const Volume& volume, std::int64_t rowLength) {
   const std::int64_t pitch = rowLength * sampleBytes(volume.type());
   const Chunks chunks(volume.extent(), pitch);
   Buffer buffer = allocate(chunks.rows * pitch);
+  if (const Resident* from = stream_.residentHere(volume)) {
+    if (pitch > rowBytes) {
+      check(cudaMemsetAsync(buffer.get(), 0, chunks.rows * pitch, stream_.get()),
+            "receiving voxels");
+      stream_.wait();
+    }
+    const Strided padded = Strided::dense(
+        buffer.get(), {rowLength, volume.extent().y, volume.extent().z}, volume.type());
+    from->residence->copy(from->samples, padded.window(wholeBox(volume.extent())), 0);
+    return buffer;
+  }
   for (std::int64_t chunk = 0; chunk < chunks.count; ++chunk) {
     void* stage = staging_.acquire(chunk, chunks.bytes);
     copyRows(&volume.bytes()[chunks.firstRow(chunk) * rowBytes], rowBytes,
@@ -69,17 +80,26 @@ Buffer CudaConvolver::upload(const Volume& volume, std::int64_t rowLength) {
 void CudaConvolver::download(const float* from, Index3 origin, Scaling scaling, Volume& part) {
   const std::int64_t rowBytes = part.extent().x * std::int64_t{sizeof(float)};
   const Chunks chunks(part.extent(), rowBytes);
+  const auto gather = [&](std::int64_t chunk, void* to) {
+    gatherRows({.from = from + offsetOf(toInt3(origin), grid_),
+                .grid = grid_,
+                .extent = toInt3(part.extent()),
+                .firstRow = chunks.firstRow(chunk),
+                .rows = static_cast<int>(chunks.rowsIn(chunk)),
+                .scaling = scaling,
+                .to = static_cast<float*>(to)},
+               stream_.get());
+  };
+  if (const Resident* to = stream_.residentHere(part)) {
+    for (std::int64_t chunk = 0; chunk < chunks.count; ++chunk) {
+      gather(chunk, to->samples.first + chunks.firstRow(chunk) * rowBytes);
+    }
+    stream_.wait();
+    return;
+  }
   for (std::int64_t chunk = 0; chunk <= chunks.count; ++chunk) {
     if (chunk < chunks.count) {
-      void* stage = staging_.acquire(chunk, chunks.bytes);
-      gatherRows({.from = from + offsetOf(toInt3(origin), grid_),
-                  .grid = grid_,
-                  .extent = toInt3(part.extent()),
-                  .firstRow = chunks.firstRow(chunk),
-                  .rows = static_cast<int>(chunks.rowsIn(chunk)),
-                  .scaling = scaling,
-                  .to = static_cast<float*>(stage)},
-                 stream_.get());
+      gather(chunk, staging_.acquire(chunk, chunks.bytes));
       staging_.lend(chunk, stream_);
     }
     if (const std::int64_t arrived = chunk - 1; arrived >= 0) {

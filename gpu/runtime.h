@@ -37,6 +37,12 @@ class Stream {
   /// Also makes its device current, since the calling thread may have changed.
   cudaStream_t get() const;
 
+  /// Null unless `volume` resides on this stream's GPU.
+  const Resident* residentHere(const Volume& volume) const {
+    const Resident* resident = volume.resident();
+    return resident && resident->residence->gpu() == device_ ? resident : nullptr;
+  }
+
   void wait() const;
   Buffer allocate(std::int64_t bytes) const;
 

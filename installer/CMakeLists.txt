@@ -1,3 +1,8 @@
+if(SKBUILD)
+  add_subdirectory(wheel)
+  return()
+endif()
+
 # Package formats demand these. Whoever publishes packages sets them.
 function(limpid_publisher_variable name default help)
   if(NOT "$ENV{${name}}" STREQUAL "")

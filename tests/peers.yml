@@ -1,4 +1,4 @@
-# Other programs' readers and writers, which tests compare with. ./run test installs them into
+# Other programs, which tests compare with or run Limpid in. ./run test installs them into
 # .env/peers/, since they do not solve beside VTK.
 name: limpid-peers
 channels:
@@ -12,3 +12,9 @@ dependencies:
   - imagecodecs
   - tifffile
   - nd2
+  - scipy
+  - pytest
+  - dask-core
+  - napari
+  - pyqt6
+  - libglx-devel  # PyOpenGL would load the system's libGLX.so beside conda's libGL

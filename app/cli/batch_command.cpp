@@ -30,7 +30,7 @@ struct BatchArguments {
   bool quiet = false;
   bool watch = false;
   Watching watching;
-  RecipeArguments recipe;
+  RecipeRequest recipe;
   Placement placement;
   SlurmArguments slurm;
 };

@@ -25,7 +25,7 @@ struct ChromaticArguments {
   std::optional<std::string> microscope;
   bool json = false;
   bool overwrite = false;
-  RecipeArguments recipe;
+  RecipeRequest recipe;
 };
 
 Json stepAsJson(const ChromaticMeasurement& measurement) {

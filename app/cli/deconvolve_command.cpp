@@ -1,21 +1,13 @@
 #include <algorithm>
-#include <iterator>
 
 #include "app/cli/console.h"
 #include "app/cli/job_options.h"
 #include "app/cli/slurm_options.h"
 #include "core/base/paths.h"
 #include "core/base/text.h"
-#include "core/io/output_names.h"
-#include "core/io/units.h"
 #include "core/quality/auto/job_choice.h"
-#include "core/quality/findings.h"
-#include "core/quality/report_html.h"
-#include "core/quality/verdict.h"
-#include "core/recipe/microscope/microscope_store.h"
+#include "core/quality/job_report.h"
 #include "core/recipe/options/parameters.h"
-#include "core/recipe/psf/geometry.h"
-#include "core/recipe/resolve.h"
 
 namespace limpid::cli {
 namespace {
@@ -26,61 +18,6 @@ struct DeconvolveArguments {
   std::uint32_t seed = FileJob().seed;
   SlurmArguments slurm;
 };
-
-/// Checks its name, and that there is something to report on, before any long work.
-void beginReport(const std::string& name, const FileJob& job, const JobArguments& arguments,
-                 std::optional<PendingFile>& file) {
-  const std::string ending = toLowerCase(pathToText(textToPath(name).extension()));
-  if (ending != ".html" && ending != ".htm") {
-    throw UsageError(fmt::format("--report must end in .html, but is \"{}\".", name));
-  }
-  if (!uses(MethodKind::Deconvolve, job.recipe, solverInfo(job.source->info(), job.recipe))) {
-    throw UsageError("--report is for deconvolution, but no channel is deconvolved.");
-  }
-  checkFileJob(job);
-  std::vector<std::filesystem::path> read = filesNamedIn(arguments.recipe);
-  std::ranges::copy(inputsOf(job), std::back_inserter(read));
-  read.push_back(job.output);
-  refuseInputAsOutput(textToPath(name), read, job.source.get());
-  file.emplace(textToPath(name), arguments.files.ifExists());
-}
-
-void writeReport(Study study, const FileJob& job, std::vector<Note> notes, PendingFile& file,
-                 Console& console, std::stop_token stop) {
-  console.note({.text = "Checking the result for the report."});
-  const AutoChoice choice = job.choice.value_or(AutoChoice());
-  study.recipe = withChoice(study.recipe, choice, study.pipeline->solverInfo());
-  const ReportSubject subject{.stack = job.input,
-                              .result = openStack(truePath(job.output)),
-                              .notes = std::move(notes),
-                              .choice = choice};
-  const Report report = makeReport(study, subject, console.observer(std::move(stop)));
-  saveReport(report, file);
-  const Verdict verdict = verdictOf(report);
-  console.note({.text = verdict.heading(), .warning = verdict.fitness != Fitness::ToMeasure});
-  for (const std::string& reason : verdict.reasons) {
-    console.note({.text = reason, .warning = true});
-  }
-}
-
-/// The one that is given; or else it offers one that matches, where nothing else describes the
-/// optics.
-void useMicroscope(const RecipeArguments& given, FileJob& job, Console& console) {
-  const StackInfo& stack = job.source->info();
-  if (given.microscope) {
-    job.recipe = given.recipeFor(stack);
-    for (const Note& note : notesOnMicroscope(*given.microscope, job.recipe, stack)) {
-      console.note(note);
-    }
-  } else if (!given.file && job.recipe.psfs.empty()) {
-    const std::vector<Microscope> saved = savedMicroscopes().all;
-    if (const Microscope* match = matchingMicroscope(saved, stack)) {
-      console.note({.text = fmt::format(
-                        "The stack matches a saved microscope. To use it, add --microscope \"{}\".",
-                        match->name)});
-    }
-  }
-}
 
 void deconvolve(const DeconvolveArguments& arguments, std::stop_token stop) {
   const FileArguments& files = arguments.job.files;
@@ -95,7 +32,12 @@ void deconvolve(const DeconvolveArguments& arguments, std::stop_token stop) {
   }
   FileJob job = openJob(arguments.job, recipe);
   job.seed = arguments.seed;
-  useMicroscope(arguments.job.recipe, job, console);
+  const RecipeRequest& given = arguments.job.recipe;
+  if (given.microscope) {
+    job.recipe = given.recipeFor(job.source->info());
+  }
+  std::ranges::for_each(given.notesOnOptics(job.recipe, job.source->info()),
+                        console.observer(stop).note);
   channelsToChooseFor(job);
   if (!devices) {
     runOnSlurm(job, placement, arguments.slurm, files.quiet, stop);
@@ -105,9 +47,9 @@ void deconvolve(const DeconvolveArguments& arguments, std::stop_token stop) {
     printPlan(job, *devices, console.observer(stop));
     return;
   }
-  std::optional<PendingFile> reportFile;
+  std::optional<JobReport> report;
   if (arguments.report) {
-    beginReport(*arguments.report, job, arguments.job, reportFile);
+    report.emplace(textToPath(*arguments.report), job, filesNamedIn(given));
   }
   chooseForJob(job, *devices, Console(files.quiet).observer(stop));
   std::optional<Study> study;
@@ -123,18 +65,17 @@ void deconvolve(const DeconvolveArguments& arguments, std::stop_token stop) {
   };
   runFileJob(job, *devices, observer);
   console.finish(files.output);
-  if (arguments.report && study && reportFile) {
+  if (arguments.report && study && report) {
     Console checking(files.quiet);
-    writeReport(*study, job, std::move(notes), *reportFile, checking, stop);
+    report->write(*study, job, openStack(truePath(job.output)), std::move(notes),
+                  checking.observer(stop));
     checking.finish(*arguments.report);
   }
 }
 
 void addQualityOptions(CLI::App& command, DeconvolveArguments& arguments) {
   addAutoOption(command, arguments.job.recipe);
-  command
-      .add_option("--report", arguments.report,
-                  "Check the result, and write a page with a verdict, pictures and measurements.")
+  command.add_option("--report", arguments.report, std::string(parameters::kReport.help))
       ->type_name("FILE.html")
       ->group("Quality");
   command.add_option("--seed", arguments.seed, std::string(parameters::kSeed.help))
@@ -151,12 +92,8 @@ void addDeconvolveCommand(CLI::App& app, std::stop_token stop) {
   addFileOptions(command, arguments->job.files);
   addRecipeFileOption(command, arguments->job.recipe);
   addMicroscopeOption(command, arguments->job.recipe);
-  addOptions(command, arguments->job.recipe, psfOptions(), "PSF");
-  addOptions(command, arguments->job.recipe, solverOptions(), "Solver");
-  addOptions(command, arguments->job.recipe, {channelsOption()}, "Solver");
+  addFlagsOf(command, arguments->job.recipe, "deconvolve");
   addQualityOptions(command, *arguments);
-  addOptions(command, arguments->job.recipe, stepOptions(), "Steps");
-  addOptions(command, arguments->job.recipe, fileOptions(), "Files");
   addRunOptions(command, arguments->job);
   addSlurmOptions(command, arguments->slurm)->excludes("--report");
   command.footer(

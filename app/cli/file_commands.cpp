@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include <iostream>
 
@@ -7,45 +6,12 @@
 #include "app/cli/console.h"
 #include "app/cli/options.h"
 #include "app/cli/output_file.h"
-#include "core/base/or_null.h"
 #include "core/base/text.h"
 #include "core/io/acquisition_text.h"
-#include "core/io/own_record.h"
+#include "core/io/info_json.h"
 
 namespace limpid::cli {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-void printInfoAsJson(const StackInfo& info, const Contents& contents) {
-  const Json recipe = Json::parse(info.provenance, nullptr, false);
-  Json json{{"shape_tczyx",
-             {info.timePoints, info.channels, info.extent.z, info.extent.y, info.extent.x}},
-            {"dtype", contents.storedType},
-            {"voxel_um",
-             {{"x", orNull(info.voxelSize.x)},
-              {"y", orNull(info.voxelSize.y)},
-              {"z", orNull(info.voxelSize.z)}}},
-            {"seconds_per_time_point", orNull(info.secondsPerTimePoint)},
-            {"format", contents.format},
-            {"axes", contents.axes},
-            {"names", contents.names.empty() ? Json() : Json(contents.names)},
-            {"files", contents.files.size()},
-            {"series", contents.chosenSeries},
-            {"series_names", contents.series},
-            {"levels", contents.levels}};
-  json.update(Json::parse(encodeOwnRecord(info, {})));
-  for (std::size_t i = 0; i < info.channelInfo.size(); ++i) {
-    json["channels"][i]["pinhole_airy"] =
-        orNull(pinholeInAiryUnits(info.channelInfo[i], info.objective));
-  }
-  json["notes"] = Json::array();
-  json["recipe"] = recipe.is_discarded() ? Json() : recipe;
-  for (const Note& note : info.notes) {
-    json["notes"].push_back(note.text);
-  }
-  std::cout << json.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
-}
 
 void printInfoAsText(const StackInfo& info, const Contents& contents) {
   const auto row = [](std::string_view name, std::string_view value) {
@@ -64,7 +30,7 @@ void printInfoAsText(const StackInfo& info, const Contents& contents) {
 
 struct ReadArguments {
   FileArguments files;
-  RecipeArguments reading;
+  RecipeRequest reading;
 
   std::unique_ptr<Source> open() const {
     return openStack(textToPath(files.input), reading.recipe().reading);
@@ -93,7 +59,11 @@ void addInfo(CLI::App& app) {
   addOptions(command, arguments->reading, fileOptions(), "Files");
   command.callback([=] {
     const std::unique_ptr<Source> source = arguments->open();
-    (json->as<bool>() ? printInfoAsJson : printInfoAsText)(source->info(), contentsOf(*source));
+    if (json->as<bool>()) {
+      std::cout << infoToJson(source->info(), contentsOf(*source)) << '\n';
+    } else {
+      printInfoAsText(source->info(), contentsOf(*source));
+    }
   });
 }
 

@@ -1,13 +1,9 @@
 #include "app/cli/job_options.h"
 
-#include <fmt/format.h>
-
 #include <iostream>
 
 #include "app/cli/console.h"
-#include "core/base/controls.h"
 #include "core/base/text.h"
-#include "core/io/contents.h"
 #include "core/io/output_names.h"
 
 namespace limpid::cli {
@@ -30,13 +26,8 @@ FileJob openJob(const JobArguments& arguments, const Recipe& recipe) {
               .writing = files.writing,
               .ifExists = files.ifExists(),
               .source = openVolume(input, recipe.reading)};
-  if (const auto volume = contentsOf(*job.source).firstVolume; volume && !recipe.reading.series) {
-    std::cerr
-        << lineOf({.text = fmt::format(
-                       "Series {} is the file's first volume. For another, choose the series ({}).",
-                       *volume, controlFor("series")),
-                   .warning = true})
-        << '\n';
+  if (const std::optional<Note> note = noteOnFirstVolume(*job.source, recipe.reading)) {
+    std::cerr << lineOf(*note) << '\n';
   }
   return job;
 }

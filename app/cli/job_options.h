@@ -10,7 +10,7 @@ namespace limpid::cli {
 
 struct JobArguments {
   FileArguments files;
-  RecipeArguments recipe;
+  RecipeRequest recipe;
   Placement placement;
   bool dryRun = false;
 };

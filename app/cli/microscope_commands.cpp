@@ -22,7 +22,7 @@ struct MicroscopeArguments {
   std::string file;
   std::optional<std::string> stack;
   bool overwrite = false;
-  RecipeArguments recipe;
+  RecipeRequest recipe;
 
   IfExists ifExists() const { return overwrite ? IfExists::Replace : IfExists::Refuse; }
 };
@@ -41,7 +41,7 @@ void refuseLosingCorrection(const std::vector<Microscope>& all, const Microscope
 }
 
 void saveFromFlags(const MicroscopeArguments& arguments) {
-  const RecipeArguments& given = arguments.recipe;
+  const RecipeRequest& given = arguments.recipe;
   const StackInfo stack =
       arguments.stack    ? openVolume(textToPath(*arguments.stack), given.recipe().reading)->info()
       : given.microscope ? stackLike(*given.microscope)

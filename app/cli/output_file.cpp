@@ -31,7 +31,7 @@ void addWritingOptions(CLI::App& command, Writing& writing, bool& quiet) {
   command.add_flag("-q,--quiet", quiet, "Show only warnings and errors.");
 }
 
-std::vector<std::filesystem::path> filesNamedIn(const RecipeArguments& given) {
+std::vector<std::filesystem::path> filesNamedIn(const RecipeRequest& given) {
   std::vector<std::filesystem::path> files;
   if (given.file) {
     files.push_back(textToPath(*given.file));
@@ -44,7 +44,7 @@ std::vector<std::filesystem::path> filesNamedIn(const RecipeArguments& given) {
   return files;
 }
 
-std::unique_ptr<Sink> createOutput(const FileArguments& arguments, const RecipeArguments& given,
+std::unique_ptr<Sink> createOutput(const FileArguments& arguments, const RecipeRequest& given,
                                    const StackInfo& info, std::stop_token stop) {
   const std::filesystem::path output = textToPath(arguments.output);
   const std::filesystem::path input = textToPath(arguments.input);

@@ -29,11 +29,11 @@ void addOutputOptions(CLI::App& command, FileArguments& arguments);
 void addWritingOptions(CLI::App& command, Writing& writing, bool& quiet);
 
 /// The recipe's own file and those that flags name, such as a matrix. No Recipe remembers these.
-std::vector<std::filesystem::path> filesNamedIn(const RecipeArguments& given);
+std::vector<std::filesystem::path> filesNamedIn(const RecipeRequest& given);
 
 /// Not even --overwrite replaces the input, or a file that `given` names: raw data cannot be
 /// remade. `stop` interrupts compressing and scaling.
-std::unique_ptr<Sink> createOutput(const FileArguments& arguments, const RecipeArguments& given,
+std::unique_ptr<Sink> createOutput(const FileArguments& arguments, const RecipeRequest& given,
                                    const StackInfo& info, std::stop_token stop = {});
 
 }  // namespace limpid::cli

@@ -5,18 +5,12 @@
 #include "app/cli/output_file.h"
 #include "app/cli/psf_report.h"
 #include "core/base/text.h"
-#include "core/engine/devices.h"
 #include "core/io/output_names.h"
 #include "core/psf/figures.h"
-#include "core/quality/fit/psf_fit.h"
+#include "core/quality/fit/psf_jobs.h"
 #include "core/recipe/channels.h"
 #include "core/recipe/options/parameters.h"
-#include "core/recipe/options/psf_parameters.h"
-#include "core/recipe/psf/from_beads.h"
-#include "core/recipe/psf/generated.h"
-#include "core/recipe/psf/geometry.h"
 #include "core/recipe/psf/sources.h"
-#include "core/recipe/resolve.h"
 
 namespace limpid::cli {
 namespace {
@@ -25,7 +19,7 @@ using namespace parameters;
 
 struct PsfArguments {
   FileArguments files;
-  RecipeArguments recipe;
+  RecipeRequest recipe;
   bool json = false;
   std::optional<bool> beads;
   std::string device = "auto";
@@ -40,90 +34,41 @@ void report(const PreparedPsfs& psfs, const PsfArguments& arguments, Console& co
   }
 }
 
-void saveAndReport(const PreparedPsfs& psfs, const Recipe& recipe, const PsfArguments& arguments,
-                   Console& console, const std::stop_token& stop) {
-  const std::unique_ptr<Source> stack = stackOfPsfs(psfs, recipe);
+void saveAndReport(const MadePsfs& made, const PsfArguments& arguments, Console& console,
+                   const std::stop_token& stop) {
+  const std::unique_ptr<Source> stack = stackOfPsfs(made.psfs, made.recipe);
   copyStack(*stack, *createOutput(arguments.files, arguments.recipe, stack->info(), stop));
-  report(psfs, arguments, console);
+  report(made.psfs, arguments, console);
   console.finish(arguments.files.output);
-}
-
-/// Stands for no stack, with as many channels as any quantity has values.
-StackInfo noStack(const Recipe& recipe) {
-  StackInfo none;
-  for (const Quantity* quantity : kQuantities) {
-    none.channels =
-        std::max<std::int64_t>(none.channels, std::ssize(recipe.psfModel.*quantity->given));
-  }
-  return none;
-}
-
-/// A file holds one PSF for each channel: that of the middle plane.
-Recipe forOneFile(Recipe recipe) {
-  recipe.psfModel.followsDepth = false;
-  return recipe;
 }
 
 void generate(const PsfArguments& arguments, const std::stop_token& stop) {
   Console console(arguments.files.quiet);
-  Recipe recipe = arguments.recipe.recipe();
-  recipe.psfs.clear();
-  const std::string& like = arguments.files.input;
-  const StackInfo stack =
-      like.empty() ? noStack(recipe) : openVolume(textToPath(like), recipe.reading)->info();
-  for (const Note& note : stack.notes) {
-    if (note.warning) {
-      console.note(note);
-    }
-  }
-  saveAndReport(generatePsfs(forOneFile(recipe), stack, stop), recipe, arguments, console, stop);
-}
-
-Recipe fittedToStack(const Recipe& recipe, const std::shared_ptr<const Source>& stack,
-                     const PsfArguments& arguments, const Observer& observer) {
-  const Study study{stack, recipe, loadSolverPsfs(recipe, stack->info(), observer.stop),
-                    openDevice(arguments.device)};
-  const PsfFit fit = fitPsf({&study, 1}, observer);
-  if (fit.basis.empty()) {
-    throw Error(
-        "There is nothing to fit a PSF to: the stack shows only noise, has too few pixels, or is "
-        "deconvolved already.");
-  }
-  std::ranges::for_each(describeFit(fit), observer.note);
-  return withFit(recipe, fit);
+  const Recipe recipe = arguments.recipe.recipe();
+  const std::string& name = arguments.files.input;
+  const std::unique_ptr<Source> like =
+      name.empty() ? nullptr : openVolume(textToPath(name), recipe.reading);
+  saveAndReport(generateForFile(recipe, like.get(), console.observer(stop)), arguments, console,
+                stop);
 }
 
 void fit(const PsfArguments& arguments, const std::stop_token& stop) {
   Console console(arguments.files.quiet);
-  Recipe recipe = arguments.recipe.recipe();
-  recipe.psfs.clear();
-  recipe.psfModel.fromBeads = false;
-  recipe.fitted = {};
+  const Recipe recipe = arguments.recipe.recipe();
   const std::shared_ptr<const Source> stack =
       openVolume(textToPath(arguments.files.input), recipe.reading);
   // Refuses a name that is taken before the long work.
   createOutput(arguments.files, arguments.recipe, {.extent = {1, 1, 1}}, stop);
-  std::ranges::for_each(stack->info().notes, console.observer(stop).note);
-  const std::optional<Recipe> ofBeads =
-      arguments.beads == false
-          ? std::nullopt
-          : withFlawsOfBeads(recipe, *stack, arguments.beads || recipe.psfModel.beadDiameter,
-                             console.observer(stop));
-  recipe = ofBeads ? *ofBeads : fittedToStack(recipe, stack, arguments, console.observer(stop));
-  Recipe drawn = forOneFile(recipe);
-  if (ofBeads && drawn.psfModel.depth.empty()) {
-    drawn.psfModel.depth = {0.0};
-  }
-  saveAndReport(loadSolverPsfs(drawn, stack->info(), stop), recipe, arguments, console, stop);
+  saveAndReport(
+      fitForFile(recipe, stack, arguments.beads, arguments.device, console.observer(stop)),
+      arguments, console, stop);
 }
 
 void extract(const PsfArguments& arguments, const std::stop_token& stop) {
   Console console(arguments.files.quiet);
-  Recipe recipe = arguments.recipe.recipe();
-  recipe.psfs = {textToPath(arguments.files.input)};
-  recipe.psfModel.fromBeads = true;
-  const PreparedPsfs psfs = extractPsfs(recipe, console.observer(stop));
-  saveAndReport(psfs, recipe, arguments, console, stop);
+  saveAndReport(extractForFile(arguments.recipe.recipe(), textToPath(arguments.files.input),
+                               console.observer(stop)),
+                arguments, console, stop);
 }
 
 void saveTransferFunctions(const PreparedPsfs& psfs, const PsfArguments& arguments) {
@@ -156,21 +101,14 @@ void inspect(const PsfArguments& arguments, const std::stop_token& stop) {
 
 using Action = void (*)(const PsfArguments&, const std::stop_token&);
 
-/// With what all have: --voxel-size, --json, and a callback that keeps the arguments alive.
+/// With what all have: --json, and a callback that keeps the arguments alive.
 std::pair<CLI::App*, PsfArguments*> addCommand(CLI::App& psf, const char* name, const char* help,
                                                Action action, const std::stop_token& stop) {
   auto arguments = std::make_shared<PsfArguments>();
   CLI::App* command = psf.add_subcommand(name, help);
-  addOptions(*command, arguments->recipe, optionsWithKeys({kVoxelSize.name}), "PSF");
   command->add_flag("--json", arguments->json, "Print the figures as JSON.");
   command->callback([=] { action(*arguments, stop); });
   return {command, arguments.get()};
-}
-
-/// Here the PSF is the output, so its size needs no prefix.
-void addSizeOption(CLI::App& command, PsfArguments& arguments) {
-  const Flag size = optionsWithKeys({kPsfSize.name}).front().flags.front();
-  addFlag(command, size, "size", arguments.recipe.flags)->group("PSF");
 }
 
 void addGenerate(CLI::App& psf, const std::stop_token& stop) {
@@ -182,9 +120,7 @@ void addGenerate(CLI::App& psf, const std::stop_token& stop) {
                    "A stack whose file supplies the voxel size, channels and optics.")
       ->type_name("FILE");
   addRecipeFileOption(*command, arguments->recipe);
-  addSizeOption(*command, *arguments);
-  addOptions(*command, arguments->recipe, opticsOptions(), "Optics");
-  addOptions(*command, arguments->recipe, fileOptions(), "Files");
+  addFlagsOf(*command, arguments->recipe, "psf generate");
   command->footer(
       "Examples:\n"
       "  limpid psf generate --model widefield --na 1.4 --immersion-index oil --emission 520 \\\n"
@@ -197,14 +133,9 @@ void addFit(CLI::App& psf, const std::stop_token& stop) {
       addCommand(psf, "fit", "Fit the model to a stack, or to a stack of beads.", fit, stop);
   addFileOptions(*command, arguments->files);
   addRecipeFileOption(*command, arguments->recipe);
-  command
-      ->add_flag("--beads,!--no-beads", arguments->beads,
-                 "Whether the stack shows beads. Without this or their diameter, Limpid looks.")
+  command->add_flag("--beads,!--no-beads", arguments->beads, std::string(kShowsBeads.help))
       ->group("PSF");
-  addOptions(*command, arguments->recipe, optionsWithKeys({kBeadDiameter.name}), "PSF");
-  addSizeOption(*command, *arguments);
-  addOptions(*command, arguments->recipe, opticsOptions(), "Optics");
-  addOptions(*command, arguments->recipe, fileOptions(), "Files");
+  addFlagsOf(*command, arguments->recipe, "psf fit");
   addDeviceOptions(*command, arguments->device);
   command->footer(
       "The output is the PSF of the middle plane. As a --recipe it gives the PSF of every "
@@ -219,9 +150,7 @@ void addExtract(CLI::App& psf, const std::stop_token& stop) {
   const auto [command, arguments] =
       addCommand(psf, "extract", "Distil a PSF from a stack of beads.", extract, stop);
   addFileOptions(*command, arguments->files);
-  addOptions(*command, arguments->recipe, optionsWithKeys({kBeadDiameter.name}), "PSF");
-  addSizeOption(*command, *arguments);
-  addOptions(*command, arguments->recipe, fileOptions(), "Files");
+  addFlagsOf(*command, arguments->recipe, "psf extract");
   command->footer("Example:\n  limpid psf extract beads.tif --bead-diameter 0.1 -o psf.tif");
 }
 
@@ -229,7 +158,7 @@ void addInspect(CLI::App& psf, const std::stop_token& stop) {
   const auto [command, arguments] = addCommand(
       psf, "inspect", "Prepare a PSF's file, and give its widths and sampling.", inspect, stop);
   command->add_option("input", arguments->files.input, "The PSF.")->required()->type_name("FILE");
-  addOptions(*command, arguments->recipe, optionsWithKeys({kPsfAsIs.name}), "PSF");
+  addOptions(*command, arguments->recipe, optionsWithKeys({kVoxelSize.name, kPsfAsIs.name}), "PSF");
   command
       ->add_option("--otf", arguments->files.output,
                    "Also write the OTF's magnitude, with frequency zero in the middle.")

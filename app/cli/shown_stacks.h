@@ -15,7 +15,7 @@ struct ShownArguments {
   std::string show;
   std::optional<std::string> raw;
   int time = 1;
-  RecipeArguments recipe;
+  RecipeRequest recipe;
 };
 
 void addShownOptions(CLI::App& command, ShownArguments& arguments);

@@ -9,13 +9,16 @@ std::set<std::int64_t> referenceTimes(const StackInfo& stack) {
   return {0, last / 2, last};
 }
 
-Defects findDefects(const FrameParts& frame, const CameraSwitches& switches, double hotThreshold) {
+Defects findDefects(const FrameParts& frame, const CameraSwitches& switches, double hotThreshold,
+                    const PixelList* knownHotPixels) {
   const Extremes extremes = findExtremes(frame);
   Defects defects{.extent = frame.extent(),
                   .fill = switches.skipFill ? findFill(frame, extremes) : std::nullopt,
                   .nonFiniteVoxels = std::llround(extremes.nonFinite / frame.share())};
-  const std::optional<PixelList> hot =
-      switches.skipHotPixels ? findHotPixels(frame, defects.fill, {hotThreshold}) : std::nullopt;
+  const std::optional<PixelList> hot = knownHotPixels != nullptr ? *knownHotPixels
+                                       : switches.skipHotPixels
+                                           ? findHotPixels(frame, defects.fill, {hotThreshold})
+                                           : std::nullopt;
   defects.hotPixels = hot.value_or(PixelList());
   defects.tellsHotPixels = hot.has_value();
   defects.saturation = findSaturation(frame, extremes, defects.hotPixels);
@@ -39,9 +42,10 @@ const Defects& DefectFinder::examined(Frame frame, const std::stop_token& stop,
                                       const FrameParts* parts) {
   if (!found_.contains(frame)) {
     const CameraSwitches& switches = switches_[frame.channel];
-    found_[frame] = parts != nullptr
-                        ? findDefects(*parts, switches, hotThreshold_)
-                        : findDefects({*source_, frame, survey_, stop}, switches, hotThreshold_);
+    const PixelList* known = assumed_.contains(frame.channel) ? &assumed_[frame.channel] : nullptr;
+    found_[frame] = parts != nullptr ? findDefects(*parts, switches, hotThreshold_, known)
+                                     : findDefects({*source_, frame, survey_, stop}, switches,
+                                                   hotThreshold_, known);
   }
   return found_[frame];
 }
@@ -54,7 +58,7 @@ Defects DefectFinder::alone(Frame frame, const FrameParts& parts) {
 Defects DefectFinder::of(Frame frame, const std::stop_token& stop, const FrameParts* parts) {
   const std::scoped_lock lock(mutex_);
   Defects defects = examined(frame, stop, parts);
-  if (!switches_[frame.channel].skipHotPixels) {
+  if (!switches_[frame.channel].skipHotPixels || assumed_.contains(frame.channel)) {
     return defects;
   }
   std::map<std::int64_t, int> votes;

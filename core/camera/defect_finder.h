@@ -15,7 +15,8 @@ std::set<std::int64_t> referenceTimes(const StackInfo& stack);
 
 /// Of a frame on its own. Saturation is found whatever the switches, to be told of.
 Defects findDefects(const FrameParts& frame, const CameraSwitches& switches = {},
-                    double hotThreshold = kUsualHotThreshold);
+                    double hotThreshold = kUsualHotThreshold,
+                    const PixelList* knownHotPixels = nullptr);
 
 /// Finds the defects of a stack's frames, each once. Safe to use from any thread.
 class DefectFinder {
@@ -28,6 +29,11 @@ class DefectFinder {
   /// `parts`, if given, saves reading the frame.
   Defects of(Frame frame, const std::stop_token& stop, const FrameParts* parts = nullptr);
 
+  /// Takes these for the channel's, and looks for no others. Before anything is asked.
+  void assume(std::int64_t channel, PixelList hotPixels) {
+    assumed_[channel] = std::move(hotPixels);
+  }
+
   /// As the frame has them on its own.
   Defects alone(Frame frame, const FrameParts& parts);
 
@@ -38,6 +44,7 @@ class DefectFinder {
   std::vector<CameraSwitches> switches_;
   Survey survey_;
   double hotThreshold_;
+  std::map<std::int64_t, PixelList> assumed_;
   std::mutex mutex_;
   std::map<Frame, Defects> found_;
 };

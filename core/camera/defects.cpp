@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/base/parallel.h"
+#include "core/camera/scans.h"
 
 namespace limpid {
 namespace {
@@ -139,6 +140,16 @@ void markRow(std::span<float> row, Index3 origin, const Defects& defects) {
 }
 
 Volume markDefects(const Volume& part, Index3 origin, const Defects& defects, Gaps gaps) {
+  if (part.resident() && !defects.fill && gaps == Gaps::Inferred) {
+    PixelList pixels;
+    for (Index3 at; at.y < part.extent().y; ++at.y) {
+      forEachHotPixel(origin + at, part.extent().x, defects,
+                      [&](std::int64_t x) { pixels.push_back(at.y * part.extent().x + x); });
+    }
+    Volume floats = toFloat(part);
+    scanOnGpu(floats, &CameraScans::leaveOut, pixels);
+    return floats;
+  }
   Volume marked(part.extent(), SampleType::Float32, part.voxelSize());
   forEachRow(part, {}, [&](std::span<float> row, Index3 at) {
     markRow(row, origin + at, defects);
@@ -158,6 +169,11 @@ Volume markDefects(const Volume& part, Index3 origin, const Defects& defects, Ga
     parallelFor(planes, [&](std::int64_t z) { closeHotPixels(marked, z, origin, defects); });
   }
   return marked;
+}
+
+Volume withMarks(const Volume& resident, const Defects& defects) {
+  return defects.needMarks() ? markDefects(resident, {}, defects, Gaps::Inferred)
+                             : crop(resident, wholeBox(resident.extent()));
 }
 
 }  // namespace limpid

@@ -39,6 +39,10 @@ enum class Gaps {
 /// `origin` is its place in the frame, which repeats where the part reaches outside.
 Volume markDefects(const Volume& part, Index3 origin, const Defects& defects, Gaps gaps);
 
+/// The same for a whole frame without fill that resides on a GPU. It is converted only if it needs
+/// marks.
+Volume withMarks(const Volume& resident, const Defects& defects);
+
 /// Marks the fill, without its rim, and the hot pixels of the row that starts at `origin`.
 void markRow(std::span<float> row, Index3 origin, const Defects& defects);
 

@@ -1,34 +1,21 @@
 #include "core/camera/extremes.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/base/errors.h"
 #include "core/base/parallel.h"
+#include "core/camera/scans.h"
 
 namespace limpid {
 namespace {
 
-constexpr std::int64_t kRunLength = 16;
-
-void addRun(Extremes& found, std::optional<float> value) {
-  if (value && (!found.lowestRun || value < found.lowestRun)) {
-    found.lowestRun = value;
-  }
-}
-
-void add(Extremes& found, const Extremes& more) {
-  found.lowest = std::min(found.lowest, more.lowest);
-  found.highest = std::max(found.highest, more.highest);
-  found.nonFinite += more.nonFinite;
-  addRun(found, more.lowestRun);
-}
-
 /// Looks at a line of `count` voxels, `stride` apart, a run's length at a time.
 template <class T>
-void addRuns(Extremes& found, const T* line, std::int64_t count, std::int64_t stride) {
-  constexpr std::int64_t kShortest = 8;
-  const std::int64_t length = std::min(kRunLength, count);
-  for (std::int64_t start = 0; length >= kShortest && start + length <= count; start += length) {
+void addRuns(RangeTally& found, const T* line, std::int64_t count, std::int64_t stride) {
+  const std::int64_t length = std::min(RangeTally::kRunLength, count);
+  for (std::int64_t start = 0; length >= RangeTally::kLeastRun && start + length <= count;
+       start += length) {
     const T* run = line + start * stride;
     if (run[0] != run[(length - 1) * stride] || !isFiniteSample(run[0]) ||
         found.lowestRun == static_cast<float>(run[0])) {
@@ -39,14 +26,14 @@ void addRuns(Extremes& found, const T* line, std::int64_t count, std::int64_t st
       ++same;
     }
     if (same == length) {
-      addRun(found, static_cast<float>(run[0]));
+      found.lowestRun = std::min(found.lowestRun, static_cast<float>(run[0]));
     }
   }
 }
 
 template <class T>
-Extremes extremesOfPlane(std::span<const T> plane, std::int64_t width) {
-  Extremes found;
+RangeTally rangeOfPlane(std::span<const T> plane, std::int64_t width) {
+  RangeTally found;
   for (std::size_t first = 0; first < plane.size(); first += width) {
     T lowest = std::numeric_limits<T>::max();
     T highest = std::numeric_limits<T>::lowest();
@@ -58,7 +45,7 @@ Extremes extremesOfPlane(std::span<const T> plane, std::int64_t width) {
     }
     found.nonFinite += width - finite;
     if (finite > 0) {
-      add(found, {static_cast<float>(lowest), static_cast<float>(highest)});
+      found = found + RangeTally{static_cast<float>(lowest), static_cast<float>(highest)};
     }
     addRuns(found, &plane[first], width, 1);
   }
@@ -69,27 +56,39 @@ Extremes extremesOfPlane(std::span<const T> plane, std::int64_t width) {
   return found;
 }
 
+RangeTally rangeOfPart(const Volume& part, const std::stop_token& stop) {
+  const Index3 extent = part.extent();
+  const std::int64_t size = extent.x * extent.y;
+  std::vector<RangeTally> ranges(extent.z);
+  if (part.resident()) {
+    ranges = scanOnGpu(part, &CameraScans::ranges, planeRegions(extent));
+  } else {
+    part.visit([&](auto voxels) {
+      parallelFor(extent.z, [&](std::int64_t z) {
+        throwIfCancelled(stop);
+        ranges[z] = rangeOfPlane(voxels.subspan(z * size, size), extent.x);
+      });
+    });
+  }
+  return std::accumulate(ranges.begin(), ranges.end(), RangeTally());
+}
+
 }  // namespace
 
 Extremes findExtremes(const FrameParts& frame) {
   Extremes found;
+  RangeTally all;
   frame.forEach([&](const Volume& part, Index3 origin) {
-    const Index3 extent = part.extent();
-    const std::int64_t size = extent.x * extent.y;
-    std::vector<Extremes> planes(extent.z);
-    part.visit([&]<class T>(std::span<const T> voxels) {
-      found.highestOfType = static_cast<double>(std::numeric_limits<T>::max());
-      parallelFor(extent.z, [&](std::int64_t z) {
-        throwIfCancelled(frame.stop());
-        planes[z] = extremesOfPlane(voxels.subspan(z * size, size), extent.x);
-      });
-    });
-    for (const Extremes& plane : planes) {
-      add(found, plane);
-    }
-    found.parts.push_back(
-        {{origin, extent}, std::ranges::max(planes, {}, &Extremes::highest).highest});
+    found.highestOfType = visitSampleType(
+        part.type(), []<class T>(T) { return static_cast<double>(std::numeric_limits<T>::max()); });
+    const RangeTally range = rangeOfPart(part, frame.stop());
+    all = all + range;
+    found.parts.push_back({{origin, part.extent()}, range.highest});
   });
+  found.lowest = all.lowest;
+  found.highest = all.highest;
+  found.nonFinite = all.nonFinite;
+  found.lowestRun = all.lowestRun < kInfinite ? std::optional(all.lowestRun) : std::nullopt;
   return found;
 }
 

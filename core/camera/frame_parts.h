@@ -39,6 +39,9 @@ class FrameParts {
   Index3 extent() const { return extent_; }
   const std::stop_token& stop() const { return stop_; }
 
+  /// The whole frame, if it is held and resides on a GPU.
+  const Volume* resident() const { return held_ && held_->resident() ? held_ : nullptr; }
+
   /// Whether forEach() visits only the patches.
   bool isSampled() const { return sampled_; }
   bool hasWholePlanes() const { return !sampled_ || coverage_ == Coverage::SampleAndHotPixels; }
@@ -52,7 +55,7 @@ class FrameParts {
   /// Calls `use`, on several threads, for each of a few hundred small boxes. They are spread evenly
   /// over the frame, and depend only on its extent.
   void forEachPatch(const std::function<void(std::size_t, const Volume&, Index3)>& use) const;
-  std::size_t patchCount() const { return patches_.size(); }
+  const std::vector<Box>& patches() const { return patches_; }
 
   /// The largest box that should be read at once.
   Index3 most() const { return most_; }

@@ -17,18 +17,32 @@ Levels completed(Levels levels, const FrameParts& frame, const CameraSwitches& s
 }  // namespace
 
 LevelMeter::LevelMeter(Recording recording, std::vector<CameraSettings> channels,
-                       const Survey& survey)
+                       const Survey& survey, KnownCameras known)
     : recording_(std::move(recording)),
       channels_(std::move(channels)),
       survey_(survey),
-      finder_(recording_.source, mapped(channels_, &CameraSettings::switches), survey) {}
+      known_(std::move(known)),
+      finder_(recording_.source, mapped(channels_, &CameraSettings::switches), survey) {
+  for (const auto& [channel, camera] : known_) {
+    detectors_.emplace(channel, camera.detector);
+    finder_.assume(channel, camera.hotPixels);
+  }
+}
+
+KnownCamera LevelMeter::learn(std::int64_t channel, const std::stop_token& stop) {
+  const Frame first{.channel = channel};
+  const FrameParts parts(*recording_.source, first, survey_, stop);
+  return {detectorOf(first, parts),
+          recording_.marked ? PixelList() : finder_.of(first, stop, &parts).hotPixels};
+}
 
 Levels LevelMeter::measure(Frame frame, const Volume* voxels, bool widefield,
                            const std::stop_token& stop) {
   const FrameParts parts = voxels != nullptr ? FrameParts(*voxels, stop)
                                              : FrameParts(*recording_.source, frame, survey_, stop);
   const ChannelDetector& channel = detectorOf(frame, parts);
-  const bool follows = channel.followsOffset() && recording_.source->info().timePoints > 1;
+  const bool follows =
+      channel.followsOffset() && (recording_.source->info().timePoints > 1 || !known_.empty());
   Levels levels{follows ? channel.at(blocksOf(frame, parts)) : channel.shared()};
   levels.marked = recording_.marked != nullptr;
   levels.defects =
@@ -43,8 +57,8 @@ std::optional<Levels> LevelMeter::presume(Frame frame, bool widefield,
     return std::nullopt;
   }
   if (!sampler_) {
-    sampler_ = std::make_unique<LevelMeter>(recording_, channels_,
-                                            Survey{survey_.most, Coverage::SampleAndHotPixels});
+    sampler_ = std::make_unique<LevelMeter>(
+        recording_, channels_, Survey{survey_.most, Coverage::SampleAndHotPixels}, known_);
   }
   const Levels sampled = sampler_->measure(frame, nullptr, widefield, stop);
   const Defects& defects = sampled.defects;

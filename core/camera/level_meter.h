@@ -15,12 +15,25 @@ struct Recording {
   bool operator==(const Recording&) const = default;
 };
 
+/// What the time points of one channel share.
+struct KnownCamera {
+  ChannelDetector detector;
+  PixelList hotPixels;
+};
+
+/// By channel.
+using KnownCameras = std::map<std::int64_t, KnownCamera>;
+
 /// Measures the frames of one stack, on one thread at a time. The answer for a frame does not
 /// depend on which others were asked for.
 class LevelMeter {
  public:
-  /// `channels` has the settings of each.
-  LevelMeter(Recording recording, std::vector<CameraSettings> channels, const Survey& survey);
+  /// `channels` has the settings of each. With `known`, the stack is taken for further time points
+  /// of the one that they were learnt from.
+  LevelMeter(Recording recording, std::vector<CameraSettings> channels, const Survey& survey,
+             KnownCameras known = {});
+
+  KnownCamera learn(std::int64_t channel, const std::stop_token& stop);
 
   /// `voxels`, if given, are the whole frame's. Only a `widefield` one may have flickered.
   Levels measure(Frame frame, const Volume* voxels, bool widefield, const std::stop_token& stop);
@@ -35,6 +48,7 @@ class LevelMeter {
   Recording recording_;
   std::vector<CameraSettings> channels_;
   Survey survey_;
+  KnownCameras known_;
   DefectFinder finder_;
   std::map<std::int64_t, ChannelDetector> detectors_;
   std::unique_ptr<LevelMeter> sampler_;

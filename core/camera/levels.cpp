@@ -4,28 +4,13 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/base/mapped.h"
 #include "core/base/parallel.h"
 #include "core/camera/flicker.h"
+#include "core/camera/scans.h"
 
 namespace limpid {
 namespace {
-
-struct LightTally {
-  double above = 0;  ///< The sum of max(voxel - background, 0).
-  float lowest = FLT_MAX;
-  float highest = -FLT_MAX;
-  std::int64_t finite = 0;
-  std::int64_t negative = 0;
-  std::int64_t filled = 0;
-  std::int64_t saturated = 0;  ///< Those that are marked so.
-
-  LightTally operator+(const LightTally& more) const {
-    return {
-        above + more.above,        std::min(lowest, more.lowest), std::max(highest, more.highest),
-        finite + more.finite,      negative + more.negative,      filled + more.filled,
-        saturated + more.saturated};
-  }
-};
 
 /// Returns the sum of the finite voxels less the background. Each lane keeps its own totals, so
 /// that the loop vectorises without changing the order of any sum.
@@ -84,6 +69,38 @@ void addRow(std::span<const float> row, Index3 origin, Index3 extent, double bac
   }
 }
 
+LightTally lightOnHost(const FrameParts& frame, const Levels& levels, std::span<PlaneLight> planes,
+                       std::int64_t& seen) {
+  LightTally total;
+  frame.forEach([&](const Volume& part, Index3 origin) {
+    std::vector<LightTally> tallies(part.extent().z);
+    forEachRow(part, frame.stop(), [&](std::span<float> row, Index3 at) {
+      if (!levels.marked) {
+        markRow(row, origin + at, levels.defects);
+      }
+      addRow(row, origin + at, frame.extent(), levels.background, tallies[at.z],
+             planes[origin.z + at.z]);
+    });
+    total = std::accumulate(tallies.begin(), tallies.end(), total);
+    seen += voxelCount(part.extent());
+  });
+  return total;
+}
+
+LightTally lightOnGpu(const Volume& frame, const Levels& levels, std::span<PlaneLight> planes,
+                      std::int64_t& seen) {
+  const std::vector<LightTally> regions =
+      scanOnGpu(withMarks(frame, levels.marked ? Defects() : levels.defects), &CameraScans::light,
+                planeRegions(frame.extent()), levels.background);
+  const std::size_t each = regions.size() / planes.size();
+  for (std::size_t i = 0; i < regions.size(); ++i) {
+    planes[i / each].sums[i % each] = regions[i].net;
+    planes[i / each].voxels[i % each] = regions[i].finite;
+  }
+  seen = voxelCount(frame.extent());
+  return std::accumulate(regions.begin(), regions.end(), LightTally());
+}
+
 }  // namespace
 
 Levels Levels::ofMeasuredCounts() const {
@@ -95,11 +112,21 @@ Levels Levels::ofMeasuredCounts() const {
 
 Volume measuredCounts(const Volume& part, Index3 origin, const Levels& levels, Gaps gaps) {
   Volume counts = levels.marked ? toFloat(part) : markDefects(part, origin, levels.defects, gaps);
+  if (levels.lamp.empty()) {
+    return counts;
+  }
+  const auto background = static_cast<float>(levels.background);
+  const auto ceiling = static_cast<float>(levels.ceiling.value_or(marks::kSaturated));
+  const std::vector<float> factors = tabulated(counts.extent().z, [&](std::int64_t z) {
+    return 1 / levels.lamp[wrapIndex(origin.z + z, std::ssize(levels.lamp))];
+  });
+  if (counts.resident()) {
+    scanOnGpu(counts, &CameraScans::scalePlanes, factors, background, ceiling);
+    return counts;
+  }
   const std::int64_t size = counts.extent().x * counts.extent().y;
-  parallelFor(levels.lamp.empty() ? 0 : counts.extent().z, [&](std::int64_t z) {
-    const auto background = static_cast<float>(levels.background);
-    const auto ceiling = static_cast<float>(levels.ceiling.value_or(marks::kSaturated));
-    const float factor = 1 / levels.lamp[wrapIndex(origin.z + z, std::ssize(levels.lamp))];
+  parallelFor(counts.extent().z, [&](std::int64_t z) {
+    const float factor = factors[z];
     for (float& value : counts.voxels().subspan(z * size, size)) {
       value = value >= ceiling ? value : (value - background) * factor + background;
     }
@@ -130,21 +157,11 @@ void zeroFill(Volume& result, Index3 at, const Volume& counts, Index3 origin,
 }
 
 Levels withLightOf(const FrameParts& frame, Levels levels, bool findsFlicker) {
-  const Index3 extent = frame.extent();
-  std::vector<PlaneLight> planes(extent.z);
-  LightTally total;
+  std::vector<PlaneLight> planes(frame.extent().z);
   std::int64_t seen = 0;
-  frame.forEach([&](const Volume& part, Index3 origin) {
-    std::vector<LightTally> tallies(part.extent().z);
-    forEachRow(part, frame.stop(), [&](std::span<float> row, Index3 at) {
-      if (!levels.marked) {
-        markRow(row, origin + at, levels.defects);
-      }
-      addRow(row, origin + at, extent, levels.background, tallies[at.z], planes[origin.z + at.z]);
-    });
-    total = std::accumulate(tallies.begin(), tallies.end(), total);
-    seen += voxelCount(part.extent());
-  });
+  const LightTally total = frame.resident() && !levels.defects.fill
+                               ? lightOnGpu(*frame.resident(), levels, planes, seen)
+                               : lightOnHost(frame, levels, planes, seen);
   double above = total.above;
   std::int64_t measured = total.finite;
   if (levels.marked && total.saturated > 0 && total.finite > 0) {

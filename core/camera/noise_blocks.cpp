@@ -4,14 +4,38 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/camera/scans.h"
+
 namespace limpid {
 namespace {
 
-/// Of unit power, so that white noise keeps its variance.
-using Taps = std::array<float, 3>;
-constexpr Taps kRough{-0.40824829F, 0.81649658F, -0.40824829F};
-constexpr Taps kSmooth{0.40824829F, 0.81649658F, 0.40824829F};
-constexpr Taps kSquared{1 / 6.0F, 2 / 3.0F, 1 / 6.0F};
+/// Empty if too little of it was measured, or any of it saturated.
+std::optional<NoiseBlock> blockOf(const NoiseTally& tally, Index3 extent, double ceiling) {
+  const std::int64_t all = voxelCount(extent);
+  if (tally.highest >= ceiling || 4 * tally.voxels < 3 * all || 8 * tally.responses < all) {
+    return std::nullopt;
+  }
+  const double voxels = tally.voxels;
+  const double responses = tally.responses;
+  const double level = tally.sum / voxels;
+  const auto contrast = [&](int i) {
+    return (tally.contrasts[i] - tally.signs[i] * level) / voxels;
+  };
+  return NoiseBlock{.level = tally.base + level,
+                    .lowest = tally.lowest,
+                    .step = tally.step,
+                    .spread = std::max(tally.squares / voxels - level * level, 0.0),
+                    .twist = contrast(2),
+                    .tilt = std::hypot(contrast(0), contrast(1)) / std::numbers::sqrt2,
+                    .variance = tally.variance / responses,
+                    .smoothed = {tally.smoothed.x / responses, tally.smoothed.y / responses,
+                                 tally.smoothed.z / responses},
+                    .mean = tally.base + tally.mean / responses};
+}
+
+constexpr Taps kRough = Taps::rough();
+constexpr Taps kSmooth = Taps::smooth();
+constexpr Taps kSquared = Taps::squared();
 
 /// A patch's voxels, less a level that keeps an offset out of the rounding.
 class Patch {
@@ -36,56 +60,17 @@ class Patch {
     mean_ = filtered(alongXY(kSquared, kSquared), kSquared, 2);
   }
 
-  /// Empty if too little of it was measured, or any of it saturated.
   std::optional<NoiseBlock> measure(const Box& box, double ceiling) const {
-    constexpr double kNone = std::numeric_limits<double>::infinity();
-    NoiseBlock block{.lowest = kNone, .step = kNone};
-    double voxels = 0;
-    double responses = 0;
-    Vector3 signs;  // Of the two tilts and the twist.
-    Vector3 contrasts;
-    bool saturated = false;
+    NoiseTally tally{.base = base_};
     forEachIndex(box.extent, [&](Index3 at) {
       const std::int64_t i = linearIndex(box.origin + at, extent_);
-      saturated = saturated || counts_[i] >= ceiling;
-      if (const double value = voxels_[i]; std::isfinite(value)) {
-        const auto sense = [&](int axis) { return 2 * at[axis] < box.extent[axis] ? 1.0 : -1.0; };
-        const Vector3 sign{sense(0), sense(1), sense(0) * sense(1) * sense(2)};
-        block.level += value;
-        block.spread += value * value;
-        contrasts = contrasts + Vector3{sign.x * value, sign.y * value, sign.z * value};
-        block.lowest = std::min<double>(block.lowest, counts_[i]);
-        const double step = at.x > 0 ? std::abs(value - voxels_[i - 1]) : 0;
-        block.step = step > 0 ? std::min(block.step, step) : block.step;
-        signs = signs + sign;
-        ++voxels;
-      }
-      if (std::isfinite(mean_[i])) {
-        block.mean += mean_[i];
-        block.variance += double{rough_[i]} * rough_[i];
-        for (const int axis : kAxes) {
-          block.smoothed[axis] += double{smoothed_[axis][i]} * smoothed_[axis][i];
-        }
-        ++responses;
-      }
+      tally.addVoxel(at, box.extent, counts_[i], counts_[at.x > 0 ? i - 1 : i]);
+      tally.addResponses(mean_[i], rough_[i], {smoothed_.x[i], smoothed_.y[i], smoothed_.z[i]});
     });
-    const auto all = static_cast<double>(voxelCount(box.extent));
     // Whatever was blended with fill, and was missed, would pass for noise.
-    if (saturated || (hasFill_ && responses < all) || 4 * voxels < 3 * all || 8 * responses < all) {
-      return std::nullopt;
-    }
-    const double level = block.level / voxels;
-    const auto contrast = [&](int i) { return (contrasts[i] - signs[i] * level) / voxels; };
-    return NoiseBlock{.level = base_ + level,
-                      .lowest = block.lowest,
-                      .step = block.step,
-                      .spread = std::max(block.spread / voxels - level * level, 0.0),
-                      .twist = contrast(2),
-                      .tilt = std::hypot(contrast(0), contrast(1)) / std::numbers::sqrt2,
-                      .variance = block.variance / responses,
-                      .smoothed = {block.smoothed.x / responses, block.smoothed.y / responses,
-                                   block.smoothed.z / responses},
-                      .mean = base_ + block.mean / responses};
+    return hasFill_ && tally.responses < voxelCount(box.extent)
+               ? std::nullopt
+               : blockOf(tally, box.extent, ceiling);
   }
 
  private:
@@ -97,7 +82,7 @@ class Patch {
     const std::int64_t stride = axis == 0 ? 1 : axis == 1 ? extent_.x : extent_.x * extent_.y;
     std::vector<float> to(from.size());
     for (std::int64_t i = stride; i < std::ssize(from) - stride; ++i) {
-      to[i] = taps[0] * (from[i - stride] + from[i + stride]) + taps[1] * from[i];
+      to[i] = taps(from[i - stride], from[i], from[i + stride]);
     }
     return to;
   }
@@ -123,31 +108,59 @@ Index3 blockExtent(Index3 frame) {
   return block;
 }
 
+/// Calls `use` with each box that is measured in a patch of `extent`.
+void forEachBlock(Index3 extent, Index3 wanted, const auto& use) {
+  Box box;
+  Index3 counts;
+  Index3 slack;
+  for (const int axis : kAxes) {
+    box.origin[axis] = extent[axis] >= 3 ? 1 : 0;
+    const std::int64_t inside = extent[axis] - 2 * box.origin[axis];
+    box.extent[axis] = std::min(wanted[axis], inside);
+    counts[axis] = inside / box.extent[axis];
+    slack[axis] = inside - box.extent[axis];
+  }
+  forEachIndex(counts, [&](Index3 at) {
+    for (const int axis : kAxes) {
+      at[axis] = slack[axis] * at[axis] / std::max<std::int64_t>(counts[axis] - 1, 1);
+    }
+    use(Box{box.origin + at, box.extent});
+  });
+}
+
+std::vector<NoiseBlock> blocksOnGpu(const FrameParts& frame, const Defects& defects,
+                                    double ceiling) {
+  std::vector<Box> boxes;
+  for (const Box& patch : frame.patches()) {
+    forEachBlock(patch.extent, blockExtent(frame.extent()),
+                 [&](const Box& box) { boxes.push_back({patch.origin + box.origin, box.extent}); });
+  }
+  const std::vector<NoiseTally> tallies =
+      scanOnGpu(withMarks(*frame.resident(), defects), &CameraScans::noise, boxes);
+  std::vector<NoiseBlock> blocks;
+  blocks.reserve(boxes.size());
+  for (std::size_t i = 0; i < boxes.size(); ++i) {
+    if (const auto block = blockOf(tallies[i], boxes[i].extent, ceiling)) {
+      blocks.push_back(*block);
+    }
+  }
+  return blocks;
+}
+
 }  // namespace
 
 std::vector<NoiseBlock> sampleNoise(const FrameParts& frame, const Defects& defects) {
   const double ceiling =
       defects.saturation ? defects.saturation->ceiling : std::numeric_limits<double>::infinity();
-  const Index3 wanted = blockExtent(frame.extent());
-  std::vector<std::vector<NoiseBlock>> ofPatches(frame.patchCount());
+  if (frame.resident() && !defects.fill) {
+    return blocksOnGpu(frame, defects, ceiling);
+  }
+  std::vector<std::vector<NoiseBlock>> ofPatches(frame.patches().size());
   frame.forEachPatch([&](std::size_t index, const Volume& voxels, Index3 origin) {
     const Volume marked = markDefects(voxels, origin, defects, Gaps::Inferred);
     const Patch patch(marked);
-    Box box;
-    Index3 counts;
-    Index3 slack;
-    for (const int axis : kAxes) {
-      box.origin[axis] = voxels.extent()[axis] >= 3 ? 1 : 0;
-      const std::int64_t inside = voxels.extent()[axis] - 2 * box.origin[axis];
-      box.extent[axis] = std::min(wanted[axis], inside);
-      counts[axis] = inside / box.extent[axis];
-      slack[axis] = inside - box.extent[axis];
-    }
-    forEachIndex(counts, [&](Index3 at) {
-      for (const int axis : kAxes) {
-        at[axis] = slack[axis] * at[axis] / std::max<std::int64_t>(counts[axis] - 1, 1);
-      }
-      if (const auto block = patch.measure({box.origin + at, box.extent}, ceiling)) {
+    forEachBlock(voxels.extent(), blockExtent(frame.extent()), [&](const Box& box) {
+      if (const auto block = patch.measure(box, ceiling)) {
         ofPatches[index].push_back(*block);
       }
     });

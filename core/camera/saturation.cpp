@@ -3,23 +3,38 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
+
+#include "core/camera/defects.h"
+#include "core/camera/scans.h"
 
 namespace limpid {
 namespace {
 
-/// The voxels in the top half of the range.
-struct TopTally {
-  std::int64_t highest = 0;
-  std::int64_t inBand = 0;     ///< Within a narrow band under the highest, and it too.
-  std::int64_t underBand = 0;  ///< In the next eight such bands.
-  float next = -std::numeric_limits<float>::infinity();  ///< The highest under the band.
-  std::int64_t atNext = 0;
+/// A tally for each plane.
+std::vector<TopTally> topsOnHost(const Volume& part, Index3 origin, const FrameParts& frame,
+                                 const TopBands& top, std::span<const std::int64_t> hotPixels) {
+  std::vector<TopTally> planes(part.extent().z);
+  forEachRow(part, frame.stop(), [&](std::span<float> row, Index3 at) {
+    if (std::ranges::count_if(row, [&](float value) { return value >= top.least; }) == 0) {
+      return;
+    }
+    const std::int64_t first = (origin.y + at.y) * frame.extent().x + origin.x;
+    for (std::int64_t x = 0; x < std::ssize(row); ++x) {
+      if (row[x] >= top.least && row[x] <= top.highest &&
+          !std::ranges::binary_search(hotPixels, first + x)) {
+        planes[at.z].add(row[x], top);
+      }
+    }
+  });
+  return planes;
+}
 
-  void addNext(float value, std::int64_t count) {
-    atNext = value > next ? count : value == next ? atNext + count : atNext;
-    next = std::max(next, value);
-  }
-};
+std::vector<TopTally> topsOnGpu(const Volume& frame, const TopBands& top,
+                                std::span<const std::int64_t> hotPixels) {
+  const Defects hot{.extent = frame.extent(), .hotPixels = {hotPixels.begin(), hotPixels.end()}};
+  return scanOnGpu(withMarks(frame, hot), &CameraScans::tops, planeRegions(frame.extent()), top);
+}
 
 bool isAllOnes(double value) {
   return value >= 255 && value <= 65535 && value == std::floor(value) &&
@@ -40,39 +55,16 @@ std::optional<Saturation> findSaturation(const FrameParts& frame, const Extremes
   }
   // A dark frame that was subtracted has spread the ceiling by its own noise.
   const float band = highest / 400 - extremes.lowest / 400;
-  const float least = highest - 210 * band;
+  const TopBands bands{highest, band};
   TopTally top;
   const auto tally = [&](const Volume& part, Index3 origin) {
-    std::vector<TopTally> planes(part.extent().z);
-    forEachRow(part, frame.stop(), [&](std::span<float> row, Index3 at) {
-      if (std::ranges::count_if(row, [&](float value) { return value >= least; }) == 0) {
-        return;
-      }
-      TopTally& plane = planes[at.z];
-      const std::int64_t first = (origin.y + at.y) * frame.extent().x + origin.x;
-      for (std::int64_t x = 0; x < std::ssize(row); ++x) {
-        const float value = row[x];
-        if (value >= least && value <= highest &&
-            !std::ranges::binary_search(hotPixels, first + x)) {
-          plane.highest += value == highest ? 1 : 0;
-          if (value >= highest - band) {
-            ++plane.inBand;
-          } else {
-            plane.underBand += value >= highest - 9 * band ? 1 : 0;
-            plane.addNext(value, 1);
-          }
-        }
-      }
-    });
-    for (const TopTally& plane : planes) {
-      top.highest += plane.highest;
-      top.inBand += plane.inBand;
-      top.underBand += plane.underBand;
-      top.addNext(plane.next, plane.atNext);
-    }
+    const std::vector<TopTally> tops = frame.resident()
+                                           ? topsOnGpu(part, bands, hotPixels)
+                                           : topsOnHost(part, origin, frame, bands, hotPixels);
+    top = std::accumulate(tops.begin(), tops.end(), top);
   };
   frame.forEach(tally, [&](const Box& box) {
-    return std::ranges::find(extremes.parts, box, &Extremes::OfPart::box)->highest >= least;
+    return std::ranges::find(extremes.parts, box, &Extremes::OfPart::box)->highest >= bands.least;
   });
 
   // With nothing on the way up to it, a large level area is the flat top of a drawn shape.

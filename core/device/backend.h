@@ -12,6 +12,7 @@ namespace limpid {
 
 class Convolver;
 class Operations;
+class Residence;
 class Volume;
 
 /// The grid that a solve runs on, and the way that its device transforms it.
@@ -58,6 +59,9 @@ class Backend {
 
   /// Geometry, alignment and filters on this device; null if they run on the host.
   virtual std::shared_ptr<Operations> makeOperations() const { return nullptr; }
+
+  /// For volumes that a caller keeps on this device; null if that is the host.
+  virtual std::shared_ptr<const Residence> makeResidence() const { return nullptr; }
 
   /// Yardsticks for the benchmark on this grid, the first being one copy of a float volume.
   virtual std::vector<Timing> timeBaselines(Index3 grid) const = 0;

@@ -93,7 +93,8 @@ class Convolver {
   /// Copies `volume` to new device memory in which a row is `rowLength` samples long.
   virtual Buffer upload(const Volume& volume, std::int64_t rowLength) = 0;
 
-  /// Fills `part` with the voxels from `origin` on of a volume of the grid's extent.
+  /// Fills `part` with the voxels from `origin` on of a volume of the grid's extent. A resident
+  /// `part` must be new.
   virtual void download(const float* from, Index3 origin, Scaling scaling, Volume& part) = 0;
 
   virtual Fraction<double> download(const Fraction<double>* sums) = 0;

@@ -121,7 +121,7 @@ std::int64_t DeviceQueue::room(int worker) const {
 }
 
 std::int64_t DeviceQueue::hostRoom() const {
-  const std::int64_t free = state_->freeHostBytes;
+  const std::int64_t free = state_->freeHostBytes - placement_.resultBytes;
   return onCpu() ? std::min(free, placement_.memoryLimit.value_or(free)) : free;
 }
 

@@ -17,12 +17,25 @@
 namespace limpid {
 namespace {
 
+struct CudaFiles {
+  std::filesystem::path module;
+  std::filesystem::path cufft;
+};
+
+CudaFiles& cudaFiles() {
+  static CudaFiles files{(programFolder() / LIMPID_CUDA_MODULE).lexically_normal()};
+  return files;
+}
+
 FindGpus* loadGpuModule() {
-  const std::filesystem::path module = (programFolder() / LIMPID_CUDA_MODULE).lexically_normal();
+  const auto& [module, cufft] = cudaFiles();
   if (!std::filesystem::exists(module)) {
     throw Error("This copy of Limpid has no CUDA module.");
   }
   try {
+    if (!cufft.empty()) {
+      loadSymbol(cufft, "cufftCreate");
+    }
     return reinterpret_cast<FindGpus*>(loadSymbol(module, kFindGpusSymbol));
   } catch (const Error& error) {
     throw Error(fmt::format(
@@ -72,6 +85,10 @@ Devices openFreeGpus(std::string_view names, bool firstOnly) {
 
 }  // namespace
 
+void useCudaFiles(const std::filesystem::path& module, const std::filesystem::path& cufft) {
+  cudaFiles() = {module, cufft};
+}
+
 Devices findDevices() {
   Devices devices;
   try {
@@ -92,6 +109,12 @@ void checkDeviceNames(std::string_view names) {
         "device must be auto, cpu, cuda, cuda:N or a list such as cuda:0,cuda:2, not \"{}\".",
         names));
   }
+}
+
+bool mayShareDevice(std::string_view names, std::string_view others) {
+  const std::vector<std::string> own = listedDevices(names);
+  return leavesChoiceOfGpus(names) || leavesChoiceOfGpus(others) ||
+         std::ranges::find_first_of(own, listedDevices(others)) != own.end();
 }
 
 Devices openDevices(std::string_view names) {

@@ -55,15 +55,23 @@ JobPlan planJob(const Source& source, const Recipe& recipe, const Placement& pla
   return planner.planOf(planner.divide());
 }
 
+Recipe recordedRecipe(const PreparedJob& job) {
+  Recipe recorded = withChoice(job.recipe, {}, job.pipeline->solverInfo());
+  visitFiles(recorded, [](std::filesystem::path& file) { file = identifyFile(file); });
+  return recorded;
+}
+
 void runJob(const Source& source, const Recipe& recipe, const Placement& placement, Sink& sink,
             const Observer& observer, PreparedPsfs psfs, std::shared_ptr<const Pipeline> pipeline) {
   DeviceQueue devices(placement);
   const PreparedJob job(borrow(source), recipe, placement, observer, std::move(psfs),
                         std::move(pipeline));
-  EarlyFrame early(job, placement);
-  // Its files may have changed by the time that the job ends.
-  Recipe recorded = withChoice(recipe, {}, job.pipeline->solverInfo());
-  visitFiles(recorded, [](std::filesystem::path& file) { file = identifyFile(file); });
+  runPrepared(job, recordedRecipe(job), devices, sink, observer);
+}
+
+void runPrepared(const PreparedJob& job, const Recipe& recorded, DeviceQueue& devices, Sink& sink,
+                 const Observer& observer) {
+  EarlyFrame early(job, devices.placement());
   const Planner planner(job, devices);
   const JobPlan plan = planner.planOf(planner.divide());
 

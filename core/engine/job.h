@@ -17,6 +17,8 @@ struct Placement {
   std::optional<std::int64_t> memoryLimit;
   /// A larger frame that is solved in tiles has its levels taken from a sample.
   std::int64_t mostSurveyedVoxels = std::int64_t{1} << 29;
+  std::int64_t resultBytes = 0;  ///< Of the host's memory, which the result has yet to fill.
+  bool isResident = false;       ///< The stack lies on a GPU, and so will the pieces under way.
 };
 
 /// What the sink of a job must be made for. Throws UsageError if the recipe does not suit the

@@ -37,6 +37,13 @@ class JobRun {
   JobLog log_;
 };
 
+/// With the identities that its files have now: they may have changed by the time that it ends.
+Recipe recordedRecipe(const PreparedJob& job);
+
+/// What runJob() does, on devices that keep their memory afterwards.
+void runPrepared(const PreparedJob& job, const Recipe& recorded, DeviceQueue& devices, Sink& sink,
+                 const Observer& observer);
+
 /// Adds to `record` the levels of the frames and how well their tiles meet, of which it tells the
 /// user too.
 void recordPieces(RunRecord& record, const PieceStore& store, const Tiling& tiling,

@@ -24,6 +24,13 @@ Volume touchedVolume(Index3 extent) {
 
 }  // namespace
 
+LevelMeter meterFor(const PreparedJob& job, const Tiling& tiling) {
+  return {job.pipeline->recording(),
+          mapped(job.channels, &ChannelSettings::camera),
+          {tiling.streamed ? tiling.window : job.solverSource().info().extent},
+          job.cameras};
+}
+
 EarlyFrame::EarlyFrame(const PreparedJob& job, const Placement& placement) {
   constexpr std::int64_t kMostBytes = std::int64_t{2} << 30;
   const StackInfo& stack = job.source->info();
@@ -54,8 +61,7 @@ PieceSolver::PieceSolver(const PreparedJob& job, const Tiling& tiling, const Pie
       store_(store),
       listener_(std::move(listener)),
       stop_(std::move(stop)),
-      meter_(job.pipeline->recording(), mapped(job.channels, &ChannelSettings::camera),
-             {tiling.streamed ? tiling.window : job.solverSource().info().extent}) {}
+      meter_(meterFor(job, tiling)) {}
 
 void PieceSolver::prepare(Frame frame) {
   if (!job_.channels[frame.channel].isLeftAlone() && tiling_.streamed) {
@@ -172,7 +178,10 @@ PieceSolver::Estimates PieceSolver::solve(const Piece& piece) {
                tiling_.streamed ? Halo::Included : Halo::Full},
               {voxels, levels, job_.blurOf(frame.channel), settings, window.origin,
                facts.denoisingRates});
-    std::future<Volume> room = std::async(std::launch::async, touchedVolume, needed.extent);
+    const Resident* home = voxels->resident();
+    std::future<Volume> room = std::async(std::launch::async, [&] {
+      return home ? Volume(home->floatsBeside(needed.extent)) : touchedVolume(needed.extent);
+    });
     run.iterateTo(settings.iterations,
                   {stop_, [&](double) { listener_.advanced(1.0 / settings.iterations); }});
     estimates.tile = room.get();

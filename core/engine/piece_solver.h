@@ -11,6 +11,8 @@
 
 namespace limpid {
 
+LevelMeter meterFor(const PreparedJob& job, const Tiling& tiling);
+
 /// Reads the first frame of a job while its GPU starts, if it is likely to be solved whole.
 class EarlyFrame {
  public:

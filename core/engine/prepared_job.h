@@ -32,6 +32,7 @@ struct PreparedJob {
   PreparedPsfs psfs;
   std::shared_ptr<const Pipeline> pipeline;
   std::optional<AutoChoice> choice;  ///< Of Auto. The recipe has its values already.
+  KnownCameras cameras;              ///< If the stack is further time points of another.
 };
 
 /// What the work before the tiles may take beyond a limit.

@@ -34,4 +34,12 @@ Volume ComputedSource::readBox(Frame frame, const Box& box, std::stop_token stop
   return part;
 }
 
+std::unique_ptr<Source> withInfo(std::shared_ptr<const Source> source, StackInfo info) {
+  return std::make_unique<ComputedSource>(
+      std::move(info),
+      [source = std::move(source)](Frame frame, const Box& box, std::stop_token stop) {
+        return readVolume(*source, frame, box, std::move(stop));
+      });
+}
+
 }  // namespace limpid

@@ -24,6 +24,9 @@ class ComputedSource : public Source {
   Compute compute_;
 };
 
+/// The voxels of `source` with other metadata.
+std::unique_ptr<Source> withInfo(std::shared_ptr<const Source> source, StackInfo info);
+
 /// Shares `source` without owning it.
 inline std::shared_ptr<const Source> borrow(const Source& source) {
   return {std::shared_ptr<const Source>(), &source};

@@ -1,11 +1,19 @@
 #include "core/image/volume.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
+#include <mutex>
 
 #include "core/base/parallel.h"
 
 namespace limpid {
+
+struct Volume::Elsewhere {
+  Resident voxels;  ///< Without a residence, they are on the host.
+  std::once_flag fetched;
+  std::atomic<bool> isTakenOver = false;
+};
 
 Volume::Volume(Index3 extent, SampleType type, VoxelSize voxelSize)
     : extent_(extent),
@@ -13,11 +21,59 @@ Volume::Volume(Index3 extent, SampleType type, VoxelSize voxelSize)
       voxelSize_(voxelSize),
       memory_(allocateHostMemory(voxelCount(extent) * sampleBytes(type))) {}
 
+// Host memory takes no room until it is touched.
+Volume::Volume(Resident resident, VoxelSize voxelSize)
+    : Volume(resident.samples.extent, resident.samples.type, voxelSize) {
+  elsewhere_ = std::make_shared<Elsewhere>();
+  elsewhere_->voxels = std::move(resident);
+}
+
+Volume Volume::lent(const Strided& dense, VoxelSize voxelSize) {
+  return Volume(Resident{.samples = dense}, voxelSize);
+}
+
+const Resident* Volume::resident() const {
+  return elsewhere_ && elsewhere_->voxels.residence && !elsewhere_->isTakenOver
+             ? &elsewhere_->voxels
+             : nullptr;
+}
+
+void Volume::fetch() const {
+  std::call_once(elsewhere_->fetched, [&] {
+    const Resident& from = elsewhere_->voxels;
+    if (from.residence) {
+      from.residence->fetch(from.samples, {memory_.get(), byteCount()});
+    } else {
+      std::memcpy(memory_.get(), from.samples.first, byteCount());
+    }
+  });
+}
+
+std::byte* Volume::takeOver() {
+  if (!elsewhere_->isTakenOver) {
+    fetch();
+    elsewhere_->isTakenOver = true;
+  }
+  return memory_.get();
+}
+
+const std::byte* Volume::lookAt() const {
+  if (!elsewhere_->voxels.residence && !elsewhere_->isTakenOver) {
+    return elsewhere_->voxels.samples.first;
+  }
+  fetch();
+  return memory_.get();
+}
+
 double Volume::valueAt(Index3 at) const {
   return visit([&](auto values) { return static_cast<double>(values[linearIndex(at, extent_)]); });
 }
 
 Volume crop(const Volume& volume, const Box& box) {
+  if (const Resident* whole = volume.resident();
+      whole && !box.empty() && wholeBox(volume.extent()).contains(box)) {
+    return Volume({whole->residence, whole->samples.window(box), whole->owner}, volume.voxelSize());
+  }
   Volume part(box.extent, volume.type(), volume.voxelSize());
   const Index3 extent = volume.extent();
   const std::int64_t width = sampleBytes(volume.type());
@@ -56,6 +112,11 @@ void paste(const Volume& part, Volume& whole, Index3 origin) {
 }
 
 Volume toFloat(const Volume& volume) {
+  if (const Resident* from = volume.resident()) {
+    const Resident floats = from->floatsBeside(volume.extent());
+    from->residence->copy(from->samples, floats.samples, 0);
+    return Volume(floats, volume.voxelSize());
+  }
   Volume converted(volume.extent(), SampleType::Float32, volume.voxelSize());
   const std::int64_t plane = volume.extent().x * volume.extent().y;
   float* to = converted.voxels().data();

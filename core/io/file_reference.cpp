@@ -31,11 +31,6 @@ bool isHexadecimal(std::string_view text, std::size_t digits) {
   return text.size() == digits && text.find_first_not_of("0123456789abcdef") == std::string::npos;
 }
 
-std::string randomIdentity() {
-  std::random_device random;
-  return fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
-}
-
 /// A field of beads would otherwise be read again for every stack of a batch. Small files always
 /// are, because they can change within one tick of the disk's clock.
 std::string hashOfImageFile(const fs::path& file) {
@@ -144,6 +139,11 @@ std::vector<fs::path> placesToLook(const FileReference& wanted, const fs::path& 
 }
 
 }  // namespace
+
+std::string randomIdentity() {
+  std::random_device random;
+  return fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
+}
 
 FileReference FileReference::pinnedTo(const fs::path& path) {
   const std::string text = pathToText(path);

@@ -23,6 +23,8 @@ struct FileReference {
   bool hasRandomIdentity() const;
 };
 
+std::string randomIdentity();
+
 /// Pins to `file` the identity that it has now, and remembers where it is.
 std::filesystem::path identifyFile(const std::filesystem::path& file);
 

@@ -5,11 +5,13 @@
 
 #include <ranges>
 
+#include "core/base/controls.h"
 #include "core/base/text.h"
 #include "core/io/file_reference.h"
 #include "core/io/file_sink.h"
 #include "core/io/formats.h"
 #include "core/io/layout_source.h"
+#include "core/io/lent_stack.h"
 #include "core/io/publishing.h"
 #include "core/io/zarr/zarr_source.h"
 #include "core/io/zarr/zarr_writing.h"
@@ -39,6 +41,9 @@ Layout layoutOf(const fs::path& path, Reading reading) {
 }  // namespace
 
 std::unique_ptr<Source> openStack(const fs::path& path, const Reading& reading) {
+  if (std::unique_ptr<Source> lent = LentStack::open(path)) {
+    return lent;
+  }
   refuseLostFile(path);
   try {
     std::unique_ptr<OpenedStack> stack;
@@ -64,6 +69,17 @@ std::unique_ptr<Source> openVolume(const fs::path& path, Reading reading) {
     return openStack(path, reading);
   }
   return source;
+}
+
+std::optional<Note> noteOnFirstVolume(const Source& opened, const Reading& reading) {
+  const std::optional<int> volume = contentsOf(opened).firstVolume;
+  if (!volume || reading.series) {
+    return std::nullopt;
+  }
+  return Note{.text = fmt::format(
+                  "Series {} is the file's first volume. For another, choose the series ({}).",
+                  *volume, controlFor("series")),
+              .warning = true};
 }
 
 std::unique_ptr<Source> openCoarser(const Source& source) {

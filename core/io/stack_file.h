@@ -20,6 +20,9 @@ std::unique_ptr<Source> openStack(const std::filesystem::path& path, const Readi
 /// it opens the first volume.
 std::unique_ptr<Source> openVolume(const std::filesystem::path& path, Reading reading = {});
 
+/// A warning, if openVolume() with this reading has passed over a series.
+std::optional<Note> noteOnFirstVolume(const Source& opened, const Reading& reading);
+
 /// The next level of the pyramid that `source` was opened from. Null if there is none.
 std::unique_ptr<Source> openCoarser(const Source& source);
 

@@ -57,7 +57,8 @@ class Operations {
 
   DeviceVolume upload(const Volume& volume, const Box& box) { return upload(volume, box, 0); }
 
-  /// Of a volume from allocate(), which is not to be used again.
+  /// Of a volume from allocate(), which is not to be used again. Once a resident volume has been
+  /// uploaded, the result is resident too.
   virtual Volume download(const DeviceVolume& volume) = 0;
 
   virtual void wait() = 0;

@@ -90,9 +90,19 @@ Volume Processor::inPieces(const Box& box, const FloatsFor& floatsFor,
   if (floatsFor(box) <= room()) {
     return compute(box);
   }
-  Volume whole(box.extent);
+  Volume whole;
   for (const Box& piece : divide(box, floatsFor)) {
-    paste(compute(piece), whole, piece.origin - box.origin);
+    const Volume part = compute(piece);
+    const Resident* from = part.resident();
+    if (whole.extent() != box.extent) {
+      whole = from ? Volume(from->floatsBeside(box.extent)) : Volume(box.extent);
+    }
+    if (const Resident* to = whole.resident(); from && to) {
+      to->residence->copy(from->samples,
+                          to->samples.window({piece.origin - box.origin, piece.extent}), 0);
+    } else {
+      paste(part, whole, piece.origin - box.origin);
+    }
   }
   return whole;
 }

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <ranges>
 
+#include "core/base/controls.h"
 #include "core/base/errors.h"
 #include "core/io/units.h"
 
@@ -27,7 +28,7 @@ Number parse(const FlagValue& value, std::string_view part) {
 
 void FlagValue::expect(bool holds) const {
   if (!holds) {
-    const std::string start = flag.name.empty() ? "Give" : "--" + flag.name + " takes";
+    const std::string start = flag.name.empty() ? "Give" : controlFor(flag.name) + " takes";
     throw UsageError(fmt::format("{} {}, not \"{:.60}\".", start, form, flag.text));
   }
 }

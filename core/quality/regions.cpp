@@ -44,7 +44,7 @@ std::vector<Candidate> coveringBoxes(const FrameParts& frame, const Box& within,
 /// Of a frame that is only sampled: a box around each patch, with that patch's light.
 std::vector<Candidate> boxesAroundPatches(const FrameParts& frame, const Box& within,
                                           double background, Index3 extent) {
-  std::vector<Candidate> candidates(frame.patchCount());
+  std::vector<Candidate> candidates(frame.patches().size());
   frame.forEachPatch([&](std::size_t index, const Volume& patch, Index3 origin) {
     for (const int axis : kAxes) {
       origin[axis] = std::clamp(origin[axis] + (patch.extent()[axis] - extent[axis]) / 2,

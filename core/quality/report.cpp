@@ -9,6 +9,7 @@
 #include "core/engine/region_run.h"
 #include "core/io/contents.h"
 #include "core/io/file_hash.h"
+#include "core/io/lent_stack.h"
 #include "core/quality/auto/excerpts.h"
 #include "core/quality/regions.h"
 #include "core/quality/statistics.h"
@@ -152,7 +153,9 @@ Report makeReport(const Study& study, const ReportSubject& subject, const Observ
   }
   std::ranges::copy(filesReadBy(study.recipe), std::back_inserter(files));
   for (const std::filesystem::path& file : files) {
-    report.inputs.push_back({file, sha256Of(file, observer.stop)});
+    if (!file.empty() && !LentStack::open(file)) {
+      report.inputs.push_back({file, sha256Of(file, observer.stop)});
+    }
   }
   const auto channels = static_cast<double>(report.stack.channels);
   for (std::int64_t channel = 0; channel < report.stack.channels; ++channel) {

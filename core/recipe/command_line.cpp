@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "core/base/controls.h"
 #include "core/base/errors.h"
 #include "core/base/text.h"
 #include "core/recipe/channels.h"
@@ -66,7 +67,7 @@ std::set<std::string_view> applyFlags(const GivenFlags& flags, Recipe& recipe) {
       }
       if (flag->kind == Flag::Kind::Single &&
           std::ranges::count(own, given.name, &GivenFlag::name) > 0) {
-        throw UsageError(fmt::format("--{} is given twice.", given.name));
+        throw UsageError(fmt::format("{} is given twice.", controlFor(given.name)));
       }
       own.push_back(given);
     }

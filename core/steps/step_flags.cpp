@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "core/base/controls.h"
 #include "core/base/errors.h"
 #include "core/base/paths.h"
 #include "core/base/text.h"
@@ -130,8 +131,8 @@ void applyStepFlags(const GivenFlags& given, Steps& before, Steps& after) {
   for (const OwnedFlag& flag : all) {
     if (std::ranges::count(given, flag.name, &GivenFlag::name) > 0 &&
         !applied.contains(std::string(flag.name))) {
-      throw UsageError(fmt::format("--{} belongs to a step such as {}, and there is none.",
-                                   flag.name, flag.kind->name));
+      throw UsageError(fmt::format("{} belongs to a step such as {}, and there is none.",
+                                   controlFor(flag.name), flag.kind->name));
     }
   }
 }

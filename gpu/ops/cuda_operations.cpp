@@ -72,6 +72,13 @@ class CudaOperations final : public Operations {
 
   DeviceVolume upload(const Volume& volume, const Box& box, double offset) override {
     DeviceVolume copy = allocate(box.extent);
+    if (const Resident* from = stream_.residentHere(volume);
+        from && wholeBox(volume.extent()).contains(box)) {
+      home_.residence = from->residence;
+      home_.residence->copy(from->samples.window(box), Strided::dense(copy.voxels, box.extent),
+                            offset);
+      return copy;
+    }
     const Transfers transfers(box.extent);
     for (std::int64_t chunk = 0; chunk < transfers.count; ++chunk) {
       float* stage = stageFor(transfers, chunk);
@@ -82,7 +89,14 @@ class CudaOperations final : public Operations {
   }
 
   Volume download(const DeviceVolume& volume) override {
-    Volume copy(toIndex3(volume.extent));
+    const Index3 extent = toIndex3(volume.extent);
+    if (home_.residence) {
+      const Resident kept = home_.floatsBeside(extent);
+      wait();
+      kept.residence->copy(Strided::dense(volume.voxels, extent), kept.samples, 0);
+      return Volume(kept);
+    }
+    Volume copy(extent);
     const Transfers transfers(copy.extent());
     for (std::int64_t chunk = 0; chunk <= transfers.count; ++chunk) {
       if (chunk < transfers.count) {
@@ -146,6 +160,7 @@ class CudaOperations final : public Operations {
   Stream stream_;
   Staging staging_;
   std::array<Scratch, 4> scratch_;
+  Resident home_;
 };
 
 }  // namespace

@@ -6,16 +6,8 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "core/base/inline.h"
 #include "core/image/box.h"
-
-#ifdef __CUDACC__
-#define LIMPID_INLINE __host__ __device__ __forceinline__
-// Under the address sanitizer, functions that large take a quarter of an hour to compile.
-#elif defined(__GNUC__) && !defined(__SANITIZE_ADDRESS__)
-#define LIMPID_INLINE [[gnu::always_inline]] inline
-#else
-#define LIMPID_INLINE inline
-#endif
 
 // A GPU keeps lanes in registers only if their loops are unrolled; GCC vectorises them only if not.
 #ifdef __CUDA_ARCH__

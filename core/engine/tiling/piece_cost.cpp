@@ -90,6 +90,13 @@ PieceCost PieceCosts::of(const Tiling& tiling) const {
     most.solveSeconds += seconds / static_cast<double>(samples_.size());
   }
   most.stepBytes = 2 * std::min(most.stepBytes, bytesForSteps(devices_.placement()));
+  if (devices_.placement().isResident && !devices_.onCpu()) {
+    // Each has its marked copy and its result.
+    const std::int64_t pieces =
+        std::min<std::int64_t>(devices_.piecesAtOnce(), tiling.count() * job_.result.frameCount());
+    const Index3 read = tiling.streamed ? tiling.window : job_.solverSource().info().extent;
+    most.stepBytes += pieces * (floatBytes(wholeBox(read)) + floatBytes(wholeBox(tiling.tile)));
+  }
   return most;
 }
 

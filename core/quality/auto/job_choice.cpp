@@ -44,6 +44,10 @@ void chooseForJob(FileJob& job, DeviceQueue& devices, const Observer& observer) 
     return;
   }
   checkFileJob(job);
+  chooseAfresh(job, devices, observer);
+}
+
+void chooseAfresh(FileJob& job, DeviceQueue& devices, const Observer& observer) {
   Study study = studyOf(job, devices, observer);
   AutoChoice choice;
   const std::vector<std::int64_t> channels = channelsToChooseFor(job);

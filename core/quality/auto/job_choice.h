@@ -18,4 +18,7 @@ Study studyOf(FileJob& job, DeviceQueue& devices, const Observer& observer);
 /// Gives a job that needs one the choice that its unfinished work began with, or else a new one.
 void chooseForJob(FileJob& job, DeviceQueue& devices, const Observer& observer);
 
+/// The new one. The job needs no files for it.
+void chooseAfresh(FileJob& job, DeviceQueue& devices, const Observer& observer);
+
 }  // namespace limpid

@@ -109,4 +109,24 @@ inline constexpr Number kSeed{
     0,
     2147483647};
 
+// These are of a run, and no part of its recipe.
+inline constexpr Parameter kRecipe{
+    "recipe", "A saved recipe, or an earlier result. Other settings override it."};
+inline constexpr Parameter kMicroscope{"microscope",
+                                       "A saved microscope, or its .json file. It overrides the "
+                                       "recipe, and other settings override it."};
+inline constexpr Parameter kAuto{
+    "auto",
+    "Fit the PSF and choose the iterations and regularisers afresh, whatever the recipe has."};
+inline constexpr Parameter kReport{
+    "report", "Check the result, and write a page with a verdict, pictures and measurements."};
+inline constexpr Parameter kDevices{"device",
+                                    "Default: auto, which is every GPU or else the CPU. Several "
+                                    "may be listed, as in cuda:0,cuda:2."};
+inline constexpr Parameter kMemory{
+    "memory", "The most that the job may use there, such as 512M or 8G. Larger volumes are tiled."};
+inline constexpr Number kThreads{{"threads", "Default: one for each CPU core."}, 1, 4096};
+inline constexpr Parameter kShowsBeads{
+    "beads", "Whether the stack shows beads. Without this or their diameter, Limpid looks."};
+
 }  // namespace limpid::parameters

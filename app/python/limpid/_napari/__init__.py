@@ -1,0 +1,1 @@
+"""The napari plug-in. Only napari imports it."""

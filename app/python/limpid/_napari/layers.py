@@ -1,0 +1,66 @@
+"""From a layer to what `deconvolve` takes, and back."""
+
+from typing import Any
+
+import numpy as np
+
+from .._record import Spacing
+from .reader import ORIGIN_KEY, LayerData, Origin, display_range
+
+
+def finest(layer: Any) -> Any:
+    if layer.rgb:
+        raise ValueError(f"{layer.name} is an RGB picture. Split it into its channels first.")
+    return layer.data[0] if layer.multiscale else layer.data
+
+
+def origin_of(layer: Any) -> Origin | None:
+    origin = layer.metadata.get(ORIGIN_KEY)
+    is_same = isinstance(origin, Origin) and origin.name_of_data == getattr(
+        layer.data, "name", None
+    )
+    return origin if is_same else None
+
+
+def spacing_of(layer: Any, axes: str) -> Spacing:
+    """In micrometres, as a scale without a unit is taken to be. One of 1 pixel says nothing."""
+
+    def side(scale: float, unit: Any) -> float | None:
+        if unit.is_compatible_with("um"):
+            return abs(float((scale * unit).m_as("um")))
+        return None if abs(scale) == 1 else abs(float(scale))
+
+    sides = dict(zip(axes.upper(), map(side, layer.scale, layer.units), strict=False))
+    return sides.get("Z"), sides.get("Y"), sides.get("X")
+
+
+def axes_of(layer: Any) -> str:
+    """Empty where its labels do not tell."""
+    labels = "".join(str(label)[:1] for label in layer.axis_labels).upper()
+    if len(set(labels)) == layer.ndim and set(labels) <= set("TCZYX"):
+        return labels
+    return "ZYX"[-layer.ndim :] if layer.ndim <= 3 else ""
+
+
+def look_of(layer: Any) -> dict[str, Any]:
+    """What its result has in common with it."""
+    kept = (
+        "scale",
+        "translate",
+        "rotate",
+        "shear",
+        "affine",
+        "units",
+        "axis_labels",
+        "colormap",
+        "blending",
+        "gamma",
+    )
+    return {"name": f"{layer.name} deconvolved", "rgb": False} | {
+        name: getattr(layer, name) for name in kept
+    }
+
+
+def as_layer(result: Any, look: dict[str, Any]) -> LayerData:
+    settings = {"contrast_limits": display_range(result), "metadata": {"record": result.record}}
+    return np.asarray(result), look | settings, "image"

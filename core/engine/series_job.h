@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/engine/device_queue.h"
+#include "core/engine/prepared_job.h"
+
+namespace limpid {
+
+/// A job for time points that come one by one. They share what those of one stack would: the PSFs,
+/// Auto's choice and the camera's measurements, here of an example. No run depends on an earlier
+/// one.
+class SeriesJob {
+ public:
+  /// Tells the user what a job would of the example, which is not read again afterwards. `devices`
+  /// must outlive this.
+  SeriesJob(const PreparedJob& example, DeviceQueue& devices, const Observer& observer);
+
+  /// The record that all results start from.
+  const std::string& provenance() const { return provenance_; }
+
+  /// `next` with the example's metadata. Throws UsageError if it cannot be of the same series.
+  StackInfo asTimePoints(const StackInfo& next) const;
+
+  void run(const std::shared_ptr<const Source>& next, Sink& sink, const Observer& observer) const;
+
+ private:
+  DeviceQueue& devices_;
+  StackInfo example_;
+  Recipe recipe_;
+  Recipe recorded_;
+  PreparedPsfs psfs_;
+  std::optional<AutoChoice> choice_;
+  KnownCameras cameras_;
+  std::string provenance_;
+};
+
+}  // namespace limpid
