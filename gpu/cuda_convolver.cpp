@@ -53,18 +53,20 @@ Buffer CudaConvolver::upload(const Volume& volume, std::int64_t rowLength) {
   const std::int64_t rowBytes = volume.extent().x * sampleBytes(volume.type());
   const std::int64_t pitch = rowLength * sampleBytes(volume.type());
   const Chunks chunks(volume.extent(), pitch);
-  Buffer buffer = allocate(chunks.rows * pitch);
   if (const Resident* from = stream_.residentHere(volume)) {
+    const std::shared_ptr<void> memory = from->residence->allocate(chunks.rows * pitch);
     if (pitch > rowBytes) {
-      check(cudaMemsetAsync(buffer.get(), 0, chunks.rows * pitch, stream_.get()),
+      check(cudaMemsetAsync(memory.get(), 0, chunks.rows * pitch, stream_.get()),
             "receiving voxels");
       stream_.wait();
     }
     const Strided padded = Strided::dense(
-        buffer.get(), {rowLength, volume.extent().y, volume.extent().z}, volume.type());
+        memory.get(), {rowLength, volume.extent().y, volume.extent().z}, volume.type());
     from->residence->copy(from->samples, padded.window(wholeBox(volume.extent())), 0);
-    return buffer;
+    return {memory.get(),
+            [memory, stream = stream_.get()](void*) { cudaStreamSynchronize(stream); }};
   }
+  Buffer buffer = allocate(chunks.rows * pitch);
   for (std::int64_t chunk = 0; chunk < chunks.count; ++chunk) {
     void* stage = staging_.acquire(chunk, chunks.bytes);
     copyRows(&volume.bytes()[chunks.firstRow(chunk) * rowBytes], rowBytes,

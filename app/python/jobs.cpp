@@ -66,7 +66,8 @@ Job::Job(Request request, SharedSource stack) : request_(besideArray(std::move(r
 StackInfo Job::resultInfo(const SharedSource& stack) const {
   StackInfo result = limpid::resultInfo(
       series_ ? series_->asTimePoints(stack->info()) : stack->info(), job_.recipe);
-  if (const std::int64_t room = availableHostMemory(); !gpuOf(*stack) && bytesOf(result) > room) {
+  if (const std::int64_t room = gpuOf(*stack) ? INT64_MAX : availableHostMemory();
+      bytesOf(result) > room) {
     throw OutOfMemory(
         fmt::format("The result needs {} of memory, and {} is free. Take a part ({}) or a time "
                     "point at a time, or let the command line write it straight to a file.",

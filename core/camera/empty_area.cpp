@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace limpid {
 namespace {
@@ -9,11 +10,9 @@ namespace {
 using BlockRange = std::span<const NoiseBlock>;
 
 double averageOver(BlockRange blocks, const auto& valueOf) {
-  double sum = 0;
-  for (const NoiseBlock& block : blocks) {
-    sum += std::invoke(valueOf, block);
-  }
-  return sum / static_cast<double>(blocks.size());
+  const auto value = [&](const NoiseBlock& block) { return std::invoke(valueOf, block); };
+  return std::transform_reduce(blocks.begin(), blocks.end(), 0.0, std::plus(), value) /
+         static_cast<double>(blocks.size());
 }
 
 BlockRange levelsBetween(BlockRange sorted, double low, double high) {
@@ -58,14 +57,17 @@ std::optional<EmptyArea> findEmptyArea(std::span<const NoiseBlock> blocks,
                                        std::optional<double> photon) {
   constexpr std::int64_t kFewest = 6;
   constexpr double kLeastShare = 0.03;
-  std::vector<NoiseBlock> sorted(blocks.begin(), blocks.end());
-  std::ranges::stable_sort(sorted, {}, &NoiseBlock::level);
+  if (!std::ranges::is_sorted(blocks, {}, &NoiseBlock::level)) {
+    std::vector<NoiseBlock> copy(blocks.begin(), blocks.end());
+    std::ranges::stable_sort(copy, {}, &NoiseBlock::level);
+    return findEmptyArea(copy, photon);
+  }
+  const BlockRange sorted = blocks;
   const std::int64_t count = std::ssize(sorted);
   if (count < kFewest) {
     return std::nullopt;
   }
-  const BlockRange darkest =
-      BlockRange(sorted).subspan(count / 500, std::max(count / 100, kFewest - 2));
+  const BlockRange darkest = sorted.subspan(count / 500, std::max(count / 100, kFewest - 2));
   const Peak peak = climbed({darkest, darkest[darkest.size() / 2].level}, sorted,
                             [&](BlockRange nearby) { return 2 * scatterIfEmpty(nearby, photon); });
   const BlockRange area = peak.blocks;

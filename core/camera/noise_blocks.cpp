@@ -2,36 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
+#include <map>
 
+#include "core/base/mapped.h"
 #include "core/camera/scans.h"
 
 namespace limpid {
 namespace {
-
-/// Empty if too little of it was measured, or any of it saturated.
-std::optional<NoiseBlock> blockOf(const NoiseTally& tally, Index3 extent, double ceiling) {
-  const std::int64_t all = voxelCount(extent);
-  if (tally.highest >= ceiling || 4 * tally.voxels < 3 * all || 8 * tally.responses < all) {
-    return std::nullopt;
-  }
-  const double voxels = tally.voxels;
-  const double responses = tally.responses;
-  const double level = tally.sum / voxels;
-  const auto contrast = [&](int i) {
-    return (tally.contrasts[i] - tally.signs[i] * level) / voxels;
-  };
-  return NoiseBlock{.level = tally.base + level,
-                    .lowest = tally.lowest,
-                    .step = tally.step,
-                    .spread = std::max(tally.squares / voxels - level * level, 0.0),
-                    .twist = contrast(2),
-                    .tilt = std::hypot(contrast(0), contrast(1)) / std::numbers::sqrt2,
-                    .variance = tally.variance / responses,
-                    .smoothed = {tally.smoothed.x / responses, tally.smoothed.y / responses,
-                                 tally.smoothed.z / responses},
-                    .mean = tally.base + tally.mean / responses};
-}
 
 constexpr Taps kRough = Taps::rough();
 constexpr Taps kSmooth = Taps::smooth();
@@ -68,9 +45,9 @@ class Patch {
       tally.addResponses(mean_[i], rough_[i], {smoothed_.x[i], smoothed_.y[i], smoothed_.z[i]});
     });
     // Whatever was blended with fill, and was missed, would pass for noise.
-    return hasFill_ && tally.responses < voxelCount(box.extent)
-               ? std::nullopt
-               : blockOf(tally, box.extent, ceiling);
+    const bool nearFill = hasFill_ && tally.responses < voxelCount(box.extent);
+    return nearFill || !tally.isUsable(box.extent, ceiling) ? std::nullopt
+                                                            : std::optional(tally.block());
   }
 
  private:
@@ -108,43 +85,32 @@ Index3 blockExtent(Index3 frame) {
   return block;
 }
 
-/// Calls `use` with each box that is measured in a patch of `extent`.
-void forEachBlock(Index3 extent, Index3 wanted, const auto& use) {
-  Box box;
-  Index3 counts;
-  Index3 slack;
-  for (const int axis : kAxes) {
-    box.origin[axis] = extent[axis] >= 3 ? 1 : 0;
-    const std::int64_t inside = extent[axis] - 2 * box.origin[axis];
-    box.extent[axis] = std::min(wanted[axis], inside);
-    counts[axis] = inside / box.extent[axis];
-    slack[axis] = inside - box.extent[axis];
-  }
-  forEachIndex(counts, [&](Index3 at) {
-    for (const int axis : kAxes) {
-      at[axis] = slack[axis] * at[axis] / std::max<std::int64_t>(counts[axis] - 1, 1);
-    }
-    use(Box{box.origin + at, box.extent});
+/// Where blocks lie along one axis of a patch.
+std::vector<Stretch> blocksAlong(std::int64_t length, std::int64_t wanted) {
+  const std::int64_t margin = length >= 3 ? 1 : 0;
+  const std::int64_t inside = length - 2 * margin;
+  const std::int64_t side = std::min(wanted, inside);
+  const std::int64_t count = inside / side;
+  return tabulated(count, [&](std::int64_t index) {
+    return Stretch{margin + (inside - side) * index / std::max<std::int64_t>(count - 1, 1), side};
   });
 }
 
-std::vector<NoiseBlock> blocksOnGpu(const FrameParts& frame, const Defects& defects,
-                                    double ceiling) {
-  std::vector<Box> boxes;
-  for (const Box& patch : frame.patches()) {
-    forEachBlock(patch.extent, blockExtent(frame.extent()),
-                 [&](const Box& box) { boxes.push_back({patch.origin + box.origin, box.extent}); });
-  }
-  const std::vector<NoiseTally> tallies =
-      scanOnGpu(withMarks(*frame.resident(), defects), &CameraScans::noise, boxes);
-  std::vector<NoiseBlock> blocks;
-  blocks.reserve(boxes.size());
-  for (std::size_t i = 0; i < boxes.size(); ++i) {
-    if (const auto block = blockOf(tallies[i], boxes[i].extent, ceiling)) {
-      blocks.push_back(*block);
+/// The patches form a grid, and so do their blocks.
+Cells blocksOfPatches(const FrameParts& frame) {
+  Cells cells;
+  for (const int axis : kAxes) {
+    std::map<std::int64_t, std::int64_t> lengths;
+    for (const Box& patch : frame.patches()) {
+      lengths[patch.origin[axis]] = patch.extent[axis];
+    }
+    for (const auto [start, length] : lengths) {
+      for (const Stretch block : blocksAlong(length, blockExtent(frame.extent())[axis])) {
+        cells[axis].push_back({start + block.start, block.length});
+      }
     }
   }
-  return blocks;
+  return cells;
 }
 
 }  // namespace
@@ -153,14 +119,20 @@ std::vector<NoiseBlock> sampleNoise(const FrameParts& frame, const Defects& defe
   const double ceiling =
       defects.saturation ? defects.saturation->ceiling : std::numeric_limits<double>::infinity();
   if (frame.resident() && !defects.fill) {
-    return blocksOnGpu(frame, defects, ceiling);
+    return scanOnGpu(withMarks(*frame.resident(), defects), &CameraScans::noise,
+                     blocksOfPatches(frame), ceiling);
   }
   std::vector<std::vector<NoiseBlock>> ofPatches(frame.patches().size());
   frame.forEachPatch([&](std::size_t index, const Volume& voxels, Index3 origin) {
     const Volume marked = markDefects(voxels, origin, defects, Gaps::Inferred);
     const Patch patch(marked);
-    forEachBlock(voxels.extent(), blockExtent(frame.extent()), [&](const Box& box) {
-      if (const auto block = patch.measure(box, ceiling)) {
+    const auto along = [&](int axis) {
+      return blocksAlong(voxels.extent()[axis], blockExtent(frame.extent())[axis]);
+    };
+    const Cells cells{along(0), along(1), along(2)};
+    forEachIndex(countsOf(cells), [&](Index3 at) {
+      if (const auto block =
+              patch.measure(boxOf(cells.x[at.x], cells.y[at.y], cells.z[at.z]), ceiling)) {
         ofPatches[index].push_back(*block);
       }
     });

@@ -1,20 +1,20 @@
 #include "core/camera/scans.h"
 
+#include "core/base/mapped.h"
 #include "core/camera/flicker.h"
 #include "core/image/blocks.h"
 
 namespace limpid {
 
-std::vector<Box> planeRegions(Index3 extent) {
+Cells planeRegions(Index3 extent) {
   constexpr std::int64_t kAlong = PlaneLight::kAlong;
-  const auto corner = [&](Index3 at) {
-    return Index3{extent.x * at.x / kAlong, divideUp(extent.y * at.y, kAlong), at.z};
+  const auto between = [](std::int64_t count, const auto& startOf) {
+    return tabulated(
+        count, [&](std::int64_t i) { return Stretch{startOf(i), startOf(i + 1) - startOf(i)}; });
   };
-  std::vector<Box> regions;
-  forEachIndex({kAlong, kAlong, extent.z}, [&](Index3 at) {
-    regions.push_back({corner(at), corner(at + Index3{1, 1, 1}) - corner(at)});
-  });
-  return regions;
+  return {between(kAlong, [&](std::int64_t i) { return extent.x * i / kAlong; }),
+          between(kAlong, [&](std::int64_t i) { return divideUp(extent.y * i, kAlong); }),
+          between(extent.z, std::identity())};
 }
 
 }  // namespace limpid

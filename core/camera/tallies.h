@@ -4,6 +4,7 @@
 #include <cfloat>
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 #include "core/base/inline.h"
 #include "core/image/box.h"
@@ -93,6 +94,22 @@ struct Taps {
   static constexpr Taps squared() { return {1 / 6.0F, 2 / 3.0F}; }
 };
 
+/// The level and the noise of a few hundred neighbouring voxels.
+struct NoiseBlock {
+  double level = 0;  ///< Their mean.
+  double lowest = 0;
+  double step = 0;      ///< The least by which neighbours differ, if they do.
+  double spread = 0;    ///< Their variance, detail and all.
+  double twist = 0;     ///< A draw from the noise of `level`, which slopes do not enter.
+  double tilt = 0;      ///< The like for slopes along x and y, as a root mean square.
+  double variance = 0;  ///< At the highest frequency of every axis, where optics pass no detail.
+  Vector3 smoothed;     ///< The same, but at low frequencies along one axis.
+  double mean = 0;      ///< Of the voxels that those come from, weighted as they are.
+
+  /// The variance without what a stray bright voxel just outside the block has added.
+  double ownVariance() const { return std::min(variance, 4 * spread); }
+};
+
 /// What a NoiseBlock is made from. Its values are counts less a base, which keeps an offset out of
 /// the rounding.
 struct NoiseTally {
@@ -137,6 +154,26 @@ struct NoiseTally {
       smoothed = smoothed + Vector3{smooth.x * smooth.x, smooth.y * smooth.y, smooth.z * smooth.z};
       ++responses;
     }
+  }
+
+  /// Not if too little of it was measured, or any of it saturated.
+  LIMPID_INLINE bool isUsable(Index3 block, double ceiling) const {
+    return highest < ceiling && 4 * std::int64_t{voxels} >= 3 * voxelCount(block) &&
+           8 * std::int64_t{responses} >= voxelCount(block);
+  }
+
+  LIMPID_INLINE NoiseBlock block() const {
+    const double level = sum / voxels;
+    const auto contrast = [&](int i) { return (contrasts[i] - signs[i] * level) / voxels; };
+    return {.level = base + level,
+            .lowest = lowest,
+            .step = step,
+            .spread = std::max(squares / voxels - level * level, 0.0),
+            .twist = contrast(2),
+            .tilt = std::hypot(contrast(0), contrast(1)) / std::numbers::sqrt2,
+            .variance = variance / responses,
+            .smoothed = {smoothed.x / responses, smoothed.y / responses, smoothed.z / responses},
+            .mean = base + mean / responses};
   }
 
   /// Of the same base.

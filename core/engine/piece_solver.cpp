@@ -35,6 +35,7 @@ EarlyFrame::EarlyFrame(const PreparedJob& job, const Placement& placement) {
   constexpr std::int64_t kMostBytes = std::int64_t{2} << 30;
   const StackInfo& stack = job.source->info();
   if (!job.channels[0].isLeftAlone() && job.recipe.before.empty() && !placement.memoryLimit &&
+      !placement.isResident &&
       stack.frameBytes() < std::min(kMostBytes, availableHostMemory() / 8)) {
     reading_ = std::async(std::launch::async, [source = job.source, stop = stop_.get_token()] {
       return readVolume(*source, {}, wholeBox(source->info().extent), stop);
@@ -179,7 +180,7 @@ PieceSolver::Estimates PieceSolver::solve(const Piece& piece) {
               {voxels, levels, job_.blurOf(frame.channel), settings, window.origin,
                facts.denoisingRates});
     const Resident* home = voxels->resident();
-    std::future<Volume> room = std::async(std::launch::async, [&] {
+    std::future<Volume> room = std::async(home ? std::launch::deferred : std::launch::async, [&] {
       return home ? Volume(home->floatsBeside(needed.extent)) : touchedVolume(needed.extent);
     });
     run.iterateTo(settings.iterations,

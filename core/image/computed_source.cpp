@@ -9,6 +9,32 @@
 #include "core/base/text.h"
 
 namespace limpid {
+namespace {
+
+class Relabelled final : public Source {
+ public:
+  Relabelled(std::shared_ptr<const Source> source, StackInfo info)
+      : source_(std::move(source)), info_(std::move(info)) {}
+
+  const StackInfo& info() const override { return info_; }
+  Index3 chunk() const override { return source_->chunk(); }
+
+  void read(Frame frame, const Box& box, std::span<std::byte> voxels) const override {
+    source_->read(frame, box, voxels);
+  }
+
+  Volume readBox(Frame frame, const Box& box, std::stop_token stop) const override {
+    Volume part = source_->readBox(frame, box, stop);
+    part.setVoxelSize(info_.voxelSize);
+    return part;
+  }
+
+ private:
+  std::shared_ptr<const Source> source_;
+  StackInfo info_;
+};
+
+}  // namespace
 
 ComputedSource::ComputedSource(StackInfo info, Compute compute)
     : info_(std::move(info)), compute_(std::move(compute)) {}
@@ -35,11 +61,7 @@ Volume ComputedSource::readBox(Frame frame, const Box& box, std::stop_token stop
 }
 
 std::unique_ptr<Source> withInfo(std::shared_ptr<const Source> source, StackInfo info) {
-  return std::make_unique<ComputedSource>(
-      std::move(info),
-      [source = std::move(source)](Frame frame, const Box& box, std::stop_token stop) {
-        return readVolume(*source, frame, box, std::move(stop));
-      });
+  return std::make_unique<Relabelled>(std::move(source), std::move(info));
 }
 
 }  // namespace limpid

@@ -11,6 +11,7 @@ namespace limpid {
 
 struct Volume::Elsewhere {
   Resident voxels;  ///< Without a residence, they are on the host.
+  HostMemory copy;
   std::once_flag fetched;
   std::atomic<bool> isTakenOver = false;
 };
@@ -21,10 +22,11 @@ Volume::Volume(Index3 extent, SampleType type, VoxelSize voxelSize)
       voxelSize_(voxelSize),
       memory_(allocateHostMemory(voxelCount(extent) * sampleBytes(type))) {}
 
-// Host memory takes no room until it is touched.
 Volume::Volume(Resident resident, VoxelSize voxelSize)
-    : Volume(resident.samples.extent, resident.samples.type, voxelSize) {
-  elsewhere_ = std::make_shared<Elsewhere>();
+    : extent_(resident.samples.extent),
+      type_(resident.samples.type),
+      voxelSize_(voxelSize),
+      elsewhere_(std::make_shared<Elsewhere>()) {
   elsewhere_->voxels = std::move(resident);
 }
 
@@ -41,10 +43,12 @@ const Resident* Volume::resident() const {
 void Volume::fetch() const {
   std::call_once(elsewhere_->fetched, [&] {
     const Resident& from = elsewhere_->voxels;
+    const HostMemory& to = elsewhere_->copy =
+        allocateHostMemory(static_cast<std::int64_t>(byteCount()));
     if (from.residence) {
-      from.residence->fetch(from.samples, {memory_.get(), byteCount()});
+      from.residence->fetch(from.samples, {to.get(), byteCount()});
     } else {
-      std::memcpy(memory_.get(), from.samples.first, byteCount());
+      std::memcpy(to.get(), from.samples.first, byteCount());
     }
   });
 }
@@ -54,7 +58,7 @@ std::byte* Volume::takeOver() {
     fetch();
     elsewhere_->isTakenOver = true;
   }
-  return memory_.get();
+  return elsewhere_->copy.get();
 }
 
 const std::byte* Volume::lookAt() const {
@@ -62,7 +66,7 @@ const std::byte* Volume::lookAt() const {
     return elsewhere_->voxels.samples.first;
   }
   fetch();
-  return memory_.get();
+  return elsewhere_->copy.get();
 }
 
 double Volume::valueAt(Index3 at) const {

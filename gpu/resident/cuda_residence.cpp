@@ -36,11 +36,7 @@ class CudaResidence final : public Residence,
   }
 
   std::shared_ptr<void> allocate(std::int64_t bytes) const override {
-    void* memory = nullptr;
-    cudaStream_t stream = stream_.get();
-    check(cudaMallocFromPoolAsync(&memory, bytes, pool_.get(), stream), "copying an array");
-    const std::shared_ptr<void> owned(
-        memory, [self = shared_from_this(), stream](void* own) { cudaFreeAsync(own, stream); });
+    const std::shared_ptr<void> owned = roomFor<std::byte>(bytes);
     stream_.wait();
     return owned;
   }
@@ -65,21 +61,30 @@ class CudaResidence final : public Residence,
 
   const CameraScans& scans() const override { return *this; }
 
-  std::vector<RangeTally> ranges(const Strided& frame, Boxes boxes) const override {
-    return scan<RangeTally>(frame, boxes);
+  std::vector<RangeTally> ranges(const Strided& frame, const Cells& cells) const override {
+    return fetched(scan<RangeTally>(frame, cells), cells);
   }
 
-  std::vector<TopTally> tops(const Strided& frame, Boxes boxes, TopBands top) const override {
-    return scan<TopTally>(frame, boxes, top);
+  std::vector<TopTally> tops(const Strided& frame, const Cells& cells,
+                             TopBands top) const override {
+    return fetched(scan<TopTally>(frame, cells, top), cells);
   }
 
-  std::vector<LightTally> light(const Strided& frame, Boxes boxes,
+  std::vector<LightTally> light(const Strided& frame, const Cells& cells,
                                 double background) const override {
-    return scan<LightTally>(frame, boxes, background);
+    return fetched(scan<LightTally>(frame, cells, background), cells);
   }
 
-  std::vector<NoiseTally> noise(const Strided& frame, Boxes boxes) const override {
-    return scan<NoiseTally>(frame, boxes);
+  std::vector<NoiseBlock> noise(const Strided& frame, const Cells& cells,
+                                double ceiling) const override {
+    const std::int64_t count = voxelCount(countsOf(cells));
+    const std::shared_ptr<NoiseBlock> sorted = roomFor<NoiseBlock>(count);
+    sortBlocks(scan<NoiseTally>(frame, cells).get(), count,
+               boxOf(cells.x[0], cells.y[0], cells.z[0]).extent, ceiling,
+               roomFor<double>(count).get(), sorted.get(), stream_.get());
+    std::vector<NoiseBlock> blocks = fetched(sorted, cells);
+    blocks.erase(std::ranges::lower_bound(blocks, kInfinite, {}, &NoiseBlock::level), blocks.end());
+    return blocks;
   }
 
   void leaveOut(const Strided& floats, std::span<const std::int64_t> pixels) const override {
@@ -102,23 +107,43 @@ class CudaResidence final : public Residence,
     stream_.wait();
   }
 
-  /// It is freed in the stream's order, so it may be dropped once its kernel is launched.
+  /// For this stream alone. It is freed in the stream's order, so it may be dropped once its kernel
+  /// is launched.
+  template <class T>
+  std::shared_ptr<T> roomFor(std::int64_t count) const {
+    void* memory = nullptr;
+    cudaStream_t stream = stream_.get();
+    check(cudaMallocFromPoolAsync(&memory, count * sizeof(T), pool_.get(), stream),
+          "copying an array");
+    return {static_cast<T*>(memory),
+            [self = shared_from_this(), stream](T* own) { cudaFreeAsync(own, stream); }};
+  }
+
   template <class T>
   std::shared_ptr<T> sent(std::span<const T> values) const {
-    const std::shared_ptr<void> copy = allocate(static_cast<std::int64_t>(values.size_bytes()));
+    const std::shared_ptr<T> copy = roomFor<T>(std::ssize(values));
     transfer(values.data(), copy.get(), values.size_bytes());
-    return std::static_pointer_cast<T>(copy);
+    return copy;
+  }
+
+  template <class T>
+  std::vector<T> fetched(const std::shared_ptr<T>& ofEach, const Cells& cells) const {
+    std::vector<T> values(voxelCount(countsOf(cells)));
+    transfer(ofEach.get(), values.data(), values.size() * sizeof(T));
+    return values;
   }
 
   template <class Tally, class... Arguments>
-  std::vector<Tally> scan(const Strided& frame, Boxes boxes, Arguments... arguments) const {
-    const std::size_t bytes = boxes.size() * sizeof(Tally);
-    const std::shared_ptr<void> found = allocate(static_cast<std::int64_t>(bytes));
-    launchScan(Scan<Tally>{frame, sent(boxes).get(), static_cast<Tally*>(found.get()),
-                           static_cast<unsigned>(boxes.size()), stream_.get()},
+  std::shared_ptr<Tally> scan(const Strided& frame, const Cells& cells,
+                              Arguments... arguments) const {
+    std::vector<Stretch> stretches;
+    for (const int axis : kAxes) {
+      stretches.insert(stretches.end(), cells[axis].begin(), cells[axis].end());
+    }
+    const std::shared_ptr<Tally> tallies = roomFor<Tally>(voxelCount(countsOf(cells)));
+    launchScan(Scan<Tally>{frame, sent<Stretch>(stretches).get(), countsOf(cells), tallies.get(),
+                           stream_.get()},
                arguments...);
-    std::vector<Tally> tallies(boxes.size());
-    transfer(found.get(), tallies.data(), bytes);
     return tallies;
   }
 

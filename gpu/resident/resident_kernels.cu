@@ -86,10 +86,13 @@ __device__ Tally sumOfWarp(Tally tally) {
   return tally;
 }
 
-/// A block takes each box, and adds in a fixed order, so that results repeat.
+/// A block takes each cell, and adds in a fixed order, so that results repeat.
 template <int Warps, class Tally, class Adder, class T>
 __global__ void scanKernel(const Scan<Tally> scan, const Adder adder, const Counts<T> counts) {
-  const Box box = scan.boxes[blockIdx.x];
+  const Index3 along = scan.counts;
+  const Box box = boxOf(scan.stretches[blockIdx.x % along.x],
+                        scan.stretches[along.x + blockIdx.x / along.x % along.y],
+                        scan.stretches[along.x + along.y + blockIdx.x / along.x / along.y]);
   const auto width = static_cast<unsigned>(box.extent.x);
   const auto height = static_cast<unsigned>(box.extent.y);
   const auto voxels = static_cast<unsigned>(voxelCount(box.extent));
@@ -115,7 +118,7 @@ __global__ void scanKernel(const Scan<Tally> scan, const Adder adder, const Coun
 template <int Warps, class Tally, class Adder>
 void runScan(const Scan<Tally>& scan, const Adder& adder) {
   visitSampleType(scan.frame.type, [&](auto zero) {
-    scanKernel<Warps><<<scan.count, Warps * kWarp, 0, scan.stream>>>(
+    scanKernel<Warps><<<voxelCount(scan.counts), Warps * kWarp, 0, scan.stream>>>(
         scan, adder, Counts<decltype(zero)>{scan.frame});
   });
   checkLaunch("measuring the camera");
@@ -187,7 +190,6 @@ struct AddLight : FromNothing<LightTally> {
 };
 
 struct AddNoise {
-  /// The three filters of a line.
   struct Responses {
     float squared;
     float rough;
@@ -234,7 +236,53 @@ struct AddNoise {
   }
 };
 
+struct FindLevel {
+  const NoiseTally* tallies;
+  std::int64_t count;
+  Index3 block;
+  double ceiling;
+  double* levels;
+
+  __device__ void operator()(Index3 at) const {
+    const std::int64_t index = at.y * kWarp + at.x;
+    if (index < count) {
+      levels[index] =
+          tallies[index].isUsable(block, ceiling) ? tallies[index].block().level : kInfinite;
+    }
+  }
+};
+
+/// A warp counts the blocks that go before each. For so few, that is quicker than launching a sort.
+struct PlaceBlock {
+  const NoiseTally* tallies;
+  const double* levels;
+  int count;
+  NoiseBlock* sorted;
+
+  __device__ void operator()(Index3 at) const {
+    const auto own = static_cast<int>(at.y);
+    const double level = levels[own];
+    int before = 0;
+    for (auto other = static_cast<int>(at.x); other < count; other += kWarp) {
+      before += (other < own ? levels[other] <= level : levels[other] < level) ? 1 : 0;
+    }
+    before = sumOfWarp(before);
+    if (at.x == 0) {
+      sorted[before] = tallies[own].block();
+      sorted[before].level = level;
+    }
+  }
+};
+
 }  // namespace
+
+void sortBlocks(const NoiseTally* tallies, std::int64_t count, Index3 block, double ceiling,
+                double* levels, NoiseBlock* sorted, cudaStream_t stream) {
+  forEachVoxel({kWarp, divideUp(count, kWarp), 1},
+               FindLevel{tallies, count, block, ceiling, levels}, stream);
+  forEachVoxel({kWarp, count, 1}, PlaceBlock{tallies, levels, static_cast<int>(count), sorted},
+               stream);
+}
 
 void copySamples(const Strided& from, const Strided& to, double offset, cudaStream_t stream) {
   visitSampleType(from.type, [&](auto zero) {

@@ -2,8 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "core/camera/tallies.h"
-#include "core/image/strided.h"
+#include "core/camera/scans.h"
 
 namespace limpid::gpu {
 
@@ -18,9 +17,9 @@ void scaleLight(const Strided& floats, const float* factors, float background, f
 template <class Tally>
 struct Scan {
   Strided frame;
-  const Box* boxes = nullptr;
+  const Stretch* stretches = nullptr;  ///< Along x, then y, then z.
+  Index3 counts;
   Tally* tallies = nullptr;
-  unsigned count = 0;
   cudaStream_t stream = nullptr;
 };
 
@@ -28,5 +27,10 @@ void launchScan(const Scan<RangeTally>& scan);
 void launchScan(const Scan<TopTally>& scan, TopBands top);
 void launchScan(const Scan<LightTally>& scan, double background);
 void launchScan(const Scan<NoiseTally>& scan);
+
+/// Writes the blocks of so many tallies by their level, which is infinite for those of no use.
+/// `levels` is room to work in.
+void sortBlocks(const NoiseTally* tallies, std::int64_t count, Index3 block, double ceiling,
+                double* levels, NoiseBlock* sorted, cudaStream_t stream);
 
 }  // namespace limpid::gpu

@@ -54,13 +54,15 @@ def main() -> None:
     print(limpid.devices()[0].name)
     clean = [frame(seed, 0) for seed in range(3)]
     tensors = [torch.from_dlpack(each.astype(np.float32)) for each in clean]
-    for name, frames in {
-        "CuPy, uint16": clean,
-        "PyTorch, float32": tensors,
-        "CuPy, hot pixels": [frame(seed, 20) for seed in range(3)],
-        "NumPy, uint16": [each.get() for each in clean],
+    widefield = limpid.psf.generate(**OPTICS | {"model": "widefield"}, spacing=SPACING)
+    for name, (frames, kernel) in {
+        "CuPy, uint16": (clean, psf),
+        "PyTorch, float32": (tensors, psf),
+        f"CuPy, widefield PSF {widefield.shape}": (clean, widefield),
+        "CuPy, hot pixels": ([frame(seed, 20) for seed in range(3)], psf),
+        "NumPy, uint16": ([each.get() for each in clean], psf),
     }.items():
-        times = {count: milliseconds(frames, psf, count) for count in (20, 30, 50, 120)}
+        times = {count: milliseconds(frames, kernel, count) for count in (20, 30, 50, 120)}
         each = (times[120] - times[20]) / 100
         over = ", ".join(f"{times[n] / (n * each) - 1:.1%} at {n}" for n in (20, 30, 50))
         print(f"{name}: {each:.3f} ms an iteration, {times[30] - 30 * each:.2f} ms more: {over}")

@@ -73,8 +73,8 @@ def test_channels_and_time_points(command_line, psf):
     image = np.stack([scenes.movie(times=2), scenes.movie(times=2)[::-1] + 50], axis=2)
     wider = scenes.gaussian_psf(sigmas=(2, 1.5, 1.5))
     expected = command_line(
-        f"deconvolve in.tif --psf a.tif --psf b.tif {SIZE} --device cpu --iterations 3 --gain 2 --gain 3 "
-        "--chromatic 0,0,0;0.05,0.1,0.2 --for-channel 2 --iterations 5 --tv 0.01",
+        f"deconvolve in.tif --psf a.tif --psf b.tif {SIZE} --device cpu --iterations 3 "
+        "--gain 2 --gain 3 --chromatic 0,0,0;0.05,0.1,0.2 --for-channel 2 --iterations 5 --tv 0.01",
         **{"in": image},
         a=psf,
         b=wider,

@@ -75,7 +75,7 @@ def test_flicker_is_divided_out_as_on_the_host():
     ).astype(np.uint16)
     keywords = QUICK | scenes.OPTICS | {"background": 100}
     expected = limpid.deconvolve(image, **keywords)
-    assert any("flicker" in note for note in expected.record.notes)
+    assert any("Flicker" in note for note in expected.record.notes)
     assert_alike(limpid.deconvolve(cupy.asarray(image), **keywords), expected)
 
 
@@ -91,7 +91,7 @@ def test_types_and_strides(name, psf):
         cupy.asarray(image[::-1, :, ::-1])[::-1, :, ::-1],
     ):
         result = limpid.deconvolve(array, cupy.asarray(psf), **QUICK)
-        assert type(result) is type(array)
+        assert isinstance(result, type(array))
         assert_alike(result, expected)
 
 

@@ -20,7 +20,8 @@ FUNCTIONS = {
     "psf fit": limpid.psf.fit,
 }
 ONLY_FOR_PROGRAMS = set(
-    "help output overwrite compress uint16 quiet json dry_run slurm sbatch sbatch_finish slurm_tasks no_wait".split()
+    "help output overwrite compress uint16 quiet json dry_run "
+    "slurm sbatch sbatch_finish slurm_tasks no_wait".split()
 )
 
 

@@ -86,7 +86,8 @@ def test_ctrl_c_stops_a_call_and_the_next_one_works():
     script = """
 import numpy, limpid
 image = numpy.random.default_rng(0).poisson(50, (32, 128, 128))
-psf = limpid.psf.generate(model="confocal", na=1.2, immersion_index=1.33, emission=520, spacing=(0.3, 0.1, 0.1))
+optics = dict(model="confocal", na=1.2, immersion_index=1.33, emission=520)
+psf = limpid.psf.generate(**optics, spacing=(0.3, 0.1, 0.1))
 try:
     limpid.deconvolve(image, psf, iterations=10_000, device="cpu", progress=True)
 except KeyboardInterrupt:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._record import AXES, Record, record_of
+from ._record import AXES, Record, is_of, record_of
 
 # DLPack's numbers.
 _DEFAULT_STREAM = 1
@@ -55,16 +55,12 @@ def hold(
 
 def empty_like(array: Any, shape: tuple[int, ...]) -> Any:
     """Floats of the same library, in the same place."""
-    if _is_of("torch", "Tensor", array):
+    if is_of("torch", "Tensor", array):
         return array.new_empty(shape, dtype=sys.modules["torch"].float32)
-    if _is_of("cupy", "ndarray", array):
+    if is_of("cupy", "ndarray", array):
         with array.device:
             return sys.modules["cupy"].empty(shape, np.float32)
     return np.empty(shape, np.float32)
-
-
-def _is_of(library: str, kind: str, array: Any) -> bool:
-    return library in sys.modules and isinstance(array, getattr(sys.modules[library], kind))
 
 
 def _checked_axes(axes: str | None, shape: tuple[int, ...], keyword: str) -> str:
@@ -85,8 +81,8 @@ def _checked_axes(axes: str | None, shape: tuple[int, ...], keyword: str) -> str
 
 def _readable(image: Any, keyword: str) -> Any:
     """The array itself, unless its type needs a copy."""
-    is_tensor = _is_of("torch", "Tensor", image)
-    if is_tensor or _is_of("cupy", "ndarray", image):
+    is_tensor = is_of("torch", "Tensor", image)
+    if is_tensor or is_of("cupy", "ndarray", image):
         name = str(image.dtype).removeprefix("torch.")
         if name.startswith("complex"):
             raise TypeError(f"{keyword} must hold real numbers, not {name}.")
@@ -109,11 +105,11 @@ def _readable(image: Any, keyword: str) -> Any:
 
 def _layout(array: Any) -> tuple[int, list[int], str, int | None, _core.Tensor | None]:
     """Its address, strides in bytes, type, GPU and DLPack tensor."""
-    if _is_of("torch", "Tensor", array) and not array.is_cuda:
+    if is_of("torch", "Tensor", array) and not array.is_cuda:
         array = array.numpy()
     if isinstance(array, np.ndarray):
         return array.ctypes.data, list(array.strides), array.dtype.str, None, None
-    is_tensor = _is_of("torch", "Tensor", array)
+    is_tensor = is_of("torch", "Tensor", array)
     # Each library orders its work for the GPU that is current.
     with sys.modules["torch"].cuda.device(array.device) if is_tensor else array.device:
         tensor = _core.Tensor(array.__dlpack__(stream=_DEFAULT_STREAM))

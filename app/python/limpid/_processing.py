@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Concatenate, Protocol, Self, Unpack, cast, overload
 
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from . import _core
 from ._arrays import Held, empty_like, hold
@@ -14,22 +14,23 @@ from ._call import Call, Image, StrPath, with_axes
 from ._keywords import takes_keywords_of
 from ._record import AXES, Record, RecordedArray, with_record
 from ._running import Progress
-from ._stack import Stack
 
 if TYPE_CHECKING:
     from . import _typed_keywords as typed
 
 
-type OnHost = NDArray[Any] | Stack | StrPath
+class OnDevice(Protocol):
+    """CuPy's or PyTorch's."""
+
+    @property
+    def __cuda_array_interface__(self) -> Any: ...
 
 
 class Processing[**Rest](Protocol):
-    """Gives NumPy's array, or one of the image's own library."""
-
     @overload
-    def __call__(self, image: OnHost, *rest: Rest.args, **named: Rest.kwargs) -> RecordedArray: ...
+    def __call__(self, image: OnDevice, *rest: Rest.args, **named: Rest.kwargs) -> Any: ...
     @overload
-    def __call__(self, image: object, *rest: Rest.args, **named: Rest.kwargs) -> Any: ...
+    def __call__(self, image: Image, *rest: Rest.args, **named: Rest.kwargs) -> RecordedArray: ...
 
 
 def _command[**Rest](function: Callable[Concatenate[Image, Rest], Any]) -> Processing[Rest]:
@@ -90,8 +91,8 @@ def deconvolve(
     library, with the same axes, and its `record` has the spacing, the recipe and the notes.
 
     `axes` names the dimensions of an array that is not ZYX or YX. A PSF array is taken to have the
-    image's spacing, unless it has a record or `psf_spacing` is given. `progress` is True, False or a
-    function that takes the share that is done; what that function raises stops the work.
+    image's spacing, unless it has a record or `psf_spacing` is given. `progress` is True, False or
+    a function that takes the share that is done; what that function raises stops the work.
     """
     return _process("deconvolve", image, axes, progress, {"psf": psf, **keywords}, psf_spacing)
 
@@ -178,8 +179,8 @@ class Solver:
     ) -> None:
         """Takes what `deconvolve` does. `example` is one time point, or the whole series.
 
-        The PSF's fit, Auto's choice, and the camera's noise, offset and hot pixels are taken from the
-        example. All else is measured in each volume, and no call depends on an earlier one.
+        The PSF's fit, Auto's choice, and the camera's noise, offset and hot pixels are taken from
+        the example. All else is measured in each volume, and no call depends on an earlier one.
         """
         if keywords.get("report") is not None:
             raise ValueError("report= is for limpid.deconvolve().")
@@ -193,12 +194,12 @@ class Solver:
 
     @overload
     def __call__(
-        self, image: OnHost, *, axes: str | None = None, progress: Progress = None
-    ) -> RecordedArray: ...
+        self, image: OnDevice, *, axes: str | None = None, progress: Progress = None
+    ) -> Any: ...
     @overload
     def __call__(
-        self, image: object, *, axes: str | None = None, progress: Progress = None
-    ) -> Any: ...
+        self, image: Image, *, axes: str | None = None, progress: Progress = None
+    ) -> RecordedArray: ...
     def __call__(self, image: Any, *, axes: str | None = None, progress: Progress = None) -> Any:
         """Deconvolves one time point or several. An array has the example's axes, with T or not."""
         if (opened := self._open) is None:

@@ -1,6 +1,8 @@
 """What is known of an array besides its voxels."""
 
 import copy
+import functools
+import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -152,10 +154,23 @@ class RecordedArray(np.ndarray[tuple[Any, ...], np.dtype[Any]]):
         return self.copy("K")
 
 
+def is_of(library: str, kind: str, array: Any) -> bool:
+    return library in sys.modules and isinstance(array, getattr(sys.modules[library], kind))
+
+
+@functools.cache
+def _recorded_cupy_array() -> type:
+    return type("RecordedArray", (sys.modules["cupy"].ndarray,), {})
+
+
 def with_record(array: Any, record: Record | None) -> Any:
-    if record is not None:
-        array = array.view(RecordedArray) if isinstance(array, np.ndarray) else array
-        array.record = record
+    if record is None:
+        return array
+    if isinstance(array, np.ndarray):
+        array = array.view(RecordedArray)
+    elif is_of("cupy", "ndarray", array):
+        array = array.view(type=_recorded_cupy_array())
+    array.record = record
     return array
 
 

@@ -59,10 +59,11 @@ const FittedOption& fittedOptionNamed(std::string_view name) {
   return *found;
 }
 
-std::vector<FittedOption> optionsSetIn(const FittedPsf& fitted) {
-  std::vector<FittedOption> options = fittedOptions();
-  std::erase_if(options, [&](const auto& each) { return each.toJson(fitted) == each.toJson({}); });
-  return options;
+/// `fitted` must outlive them.
+auto optionsSetIn(const FittedPsf& fitted) {
+  return fittedOptions() | std::views::filter([&fitted](const FittedOption& each) {
+           return fitted != FittedPsf() && each.toJson(fitted) != each.toJson({});
+         });
 }
 
 Json fittedToJson(const FittedPsf& fitted) {

@@ -1,6 +1,7 @@
 """The panel that deconvolves a layer in the background."""
 
 import functools
+import re
 import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
@@ -154,9 +155,11 @@ class DeconvolvePanel(QtWidgets.QWidget):  # type: ignore[misc]
         work, self._work = self._work, None
         self._show_running(False)
         if (error := work.exception()) is not None:
-            self.notes.setPlainText("Stopped." if isinstance(error, CancelledError) else str(error))
+            self.notes.setPlainText(
+                "Stopped." if isinstance(error, CancelledError) else _for_panel(str(error))
+            )
             return
-        self.notes.setPlainText("\n\n".join(work.result().record.notes))
+        self.notes.setPlainText(_for_panel("\n\n".join(work.result().record.notes)))
         self._viewer.add_layer(napari.layers.Layer.create(*as_layer(work.result(), self._look)))
         # They would add up.
         self._raw.visible = False
@@ -167,6 +170,14 @@ class DeconvolvePanel(QtWidgets.QWidget):  # type: ignore[misc]
         self.bar.setValue(0)
         self.bar.setVisible(running)
         self._timer.start() if running else self._timer.stop()
+
+
+def _for_panel(message: str) -> str:
+    """With its own labels in the place of keywords."""
+    labels = {"psf": "PSF", "axes": "Axes", **_OPTICS, **_SOLVER}
+    names = {name: f'"{label}"' for name, label in labels.items()}
+    names |= {"spacing": "the layer's scale", "psf_spacing": "the PSF layer's scale"}
+    return re.sub(r"\b(\w+)=", lambda found: names.get(found[1], found[0]), message)
 
 
 def _field(name: str) -> Any:
