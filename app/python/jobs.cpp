@@ -64,8 +64,8 @@ Job::Job(Request request, SharedSource stack) : request_(besideArray(std::move(r
 }
 
 StackInfo Job::resultInfo(const SharedSource& stack) const {
-  StackInfo result = limpid::resultInfo(
-      series_ ? series_->asTimePoints(stack->info()) : stack->info(), job_.recipe);
+  StackInfo result =
+      series_ ? series_->resultFor(stack->info()) : limpid::resultInfo(stack->info(), job_.recipe);
   if (const std::int64_t room = gpuOf(*stack) ? INT64_MAX : availableHostMemory();
       bytesOf(result) > room) {
     throw OutOfMemory(

@@ -115,6 +115,7 @@ void bindStacks(nb::module_& core) {
            [](const Stack& self) {
              return infoToJson(self.source->info(), contentsOf(*self.source));
            })
+      .def("provenance", [](const Stack& self) { return self.source->info().provenance; })
       .def("sample_type",
            [](const Stack& self) { return sampleTypeName(self.source->info().type); })
       .def("notes", [](const Stack& self) { return toPython(self.notesOnOpening); })

@@ -29,11 +29,11 @@ LevelMeter::LevelMeter(Recording recording, std::vector<CameraSettings> channels
   }
 }
 
-KnownCamera LevelMeter::learn(std::int64_t channel, const std::stop_token& stop) {
+KnownCamera LevelMeter::learn(std::int64_t channel, bool widefield, const std::stop_token& stop) {
   const Frame first{.channel = channel};
   const FrameParts parts(*recording_.source, first, survey_, stop);
   return {detectorOf(first, parts),
-          recording_.marked ? PixelList() : finder_.of(first, stop, &parts).hotPixels};
+          recording_.marked ? PixelList() : finder_.of(first, stop, &parts).hotPixels, widefield};
 }
 
 Levels LevelMeter::measure(Frame frame, const Volume* voxels, bool widefield,

@@ -19,6 +19,7 @@ struct Recording {
 struct KnownCamera {
   ChannelDetector detector;
   PixelList hotPixels;
+  bool widefield = false;
 };
 
 /// By channel.
@@ -33,7 +34,7 @@ class LevelMeter {
   LevelMeter(Recording recording, std::vector<CameraSettings> channels, const Survey& survey,
              KnownCameras known = {});
 
-  KnownCamera learn(std::int64_t channel, const std::stop_token& stop);
+  KnownCamera learn(std::int64_t channel, bool widefield, const std::stop_token& stop);
 
   /// `voxels`, if given, are the whole frame's. Only a `widefield` one may have flickered.
   Levels measure(Frame frame, const Volume* voxels, bool widefield, const std::stop_token& stop);

@@ -27,6 +27,10 @@ void JobLog::describePlan(const JobPlan& plan) {
   }
 }
 
+void JobLog::signStack() {
+  record_.findings[kRawKey] = '"' + rawSignature(*job_.source) + '"';
+}
+
 void JobLog::describeStack() {
   const StackInfo& file = job_.source->info();
   const Pipeline& pipeline = *job_.pipeline;
@@ -40,7 +44,6 @@ void JobLog::describeStack() {
     tell({{Note::Topic::Stack, fmt::format("Only the region {} of {} is computed.",
                                            formatBox(job_.region), formatBox(whole))}});
   }
-  record_.findings[kRawKey] = '"' + rawSignature(*job_.source) + '"';
   if (hasConfirmedVoxels(file)) {
     record_.findings[kConfirmedVoxelsKey] = "true";
   }

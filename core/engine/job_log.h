@@ -12,6 +12,7 @@ class JobLog {
 
   void describeDevices(const std::string& names, const std::string& whyNoGpu);
   void describePlan(const JobPlan& plan);
+  void signStack();
   void describeStack();
   void describeChannels();
   void describeFrame(Frame frame, const Levels& levels) const;

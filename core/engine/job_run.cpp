@@ -65,6 +65,10 @@ JobRun::JobRun(const PreparedJob& job, const JobPlan& plan, const PieceCost& cos
       observer_(observer),
       log_(job, observer) {
   log_.describeDevices(devices.names(), devices.whyNoGpu());
+  // That takes voxels to the host.
+  if (!devices.placement().isResident) {
+    log_.signStack();
+  }
   log_.describeStack();
   log_.describeChannels();
   log_.describePlan(plan);

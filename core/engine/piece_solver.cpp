@@ -4,7 +4,6 @@
 
 #include "core/base/mapped.h"
 #include "core/base/parallel.h"
-#include "core/camera/flicker.h"
 #include "core/camera/presumed_levels.h"
 #include "core/engine/region_run.h"
 #include "core/solve/denoising_sample.h"
@@ -97,7 +96,7 @@ FrameFacts PieceSolver::factsOf(Frame frame, const Volume* whole, bool mayPresum
     facts.emplace();
     std::optional<SolveProblem> sample;
     inSteps(job_.recipe.before, [&] {
-      const bool widefield = blur && isWidefield(blur->kernel);
+      const bool widefield = job_.isWidefield(frame.channel);
       const std::optional<Levels> presumed = mayPresume && settings.deconvolves()
                                                  ? meter_.presume(frame, widefield, stop_)
                                                  : std::nullopt;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/base/text.h"
+#include "core/camera/flicker.h"
 #include "core/engine/devices.h"
 #include "core/io/stack_file.h"
 #include "core/recipe/psf/geometry.h"
@@ -71,6 +72,12 @@ PreparedJob::PreparedJob(std::shared_ptr<const Source> stack, Recipe settings,
   if (!pipeline) {
     pipeline = fitPipeline(source, recipe, placement, observer);
   }
+}
+
+bool PreparedJob::isWidefield(std::int64_t channel) const {
+  return cameras.contains(channel)
+             ? cameras.at(channel).widefield
+             : blurOf(channel) && limpid::isWidefield(blurOf(channel)->kernel);
 }
 
 std::int64_t bytesForSteps(const Placement& placement) {

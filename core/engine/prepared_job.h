@@ -19,6 +19,7 @@ struct PreparedJob {
   std::shared_ptr<const Blur> blurOf(std::int64_t channel) const {
     return psfs.empty() ? nullptr : psfs[channel];
   }
+  bool isWidefield(std::int64_t channel) const;
   const Source& solverSource() const { return *pipeline->solverSource(); }
 
   /// The box of the steps' output that a box of the result is.

@@ -32,7 +32,7 @@ SeriesJob::SeriesJob(const PreparedJob& example, DeviceQueue& devices, const Obs
   LevelMeter meter = meterFor(example, plan.tiling);
   for (std::int64_t channel = 0; channel < std::ssize(example.channels); ++channel) {
     if (!example.channels[channel].isLeftAlone()) {
-      cameras_.emplace(channel, meter.learn(channel, observer.stop));
+      cameras_.emplace(channel, meter.learn(channel, example.isWidefield(channel), observer.stop));
     }
   }
 }
@@ -56,6 +56,10 @@ StackInfo SeriesJob::asTimePoints(const StackInfo& next) const {
   info.timePoints = next.timePoints;
   info.notes = next.notes;
   return info;
+}
+
+StackInfo SeriesJob::resultFor(const StackInfo& next) const {
+  return resultInfo(asTimePoints(next), recipe_);
 }
 
 void SeriesJob::run(const std::shared_ptr<const Source>& next, Sink& sink,

@@ -17,12 +17,15 @@ class SeriesJob {
   /// The record that all results start from.
   const std::string& provenance() const { return provenance_; }
 
-  /// `next` with the example's metadata. Throws UsageError if it cannot be of the same series.
-  StackInfo asTimePoints(const StackInfo& next) const;
+  /// What the sink must be made for. Throws UsageError if `next` cannot be of the same series.
+  StackInfo resultFor(const StackInfo& next) const;
 
   void run(const std::shared_ptr<const Source>& next, Sink& sink, const Observer& observer) const;
 
  private:
+  /// `next` with the example's metadata.
+  StackInfo asTimePoints(const StackInfo& next) const;
+
   DeviceQueue& devices_;
   StackInfo example_;
   Recipe recipe_;

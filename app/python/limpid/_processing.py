@@ -51,7 +51,7 @@ def _result(
     array = empty_like(image.array, tuple(lengths[axis] for axis in axes))
     result = hold(array, axes, "image")
     _, notes = call.follow(lambda: run(result.stack), progress)
-    metadata["recipe"] = json.loads(result.stack.describe())["recipe"]
+    metadata["recipe"] = json.loads(result.stack.provenance())
     inputs = (*(image.record.inputs if image.record else ()), *(f.absolute() for f in job.files()))
     return with_record(array, Record(axes, metadata, notes, inputs))
 
