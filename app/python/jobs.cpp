@@ -117,6 +117,7 @@ Task::Work Job::run(const std::shared_ptr<ArrayStack>& result) {
 }
 
 Task::Work Job::beginSeries() {
+  refuseStepsAcrossTime(job_.recipe);
   return [this, self = shared_from_this()](const Observer& observer) {
     request_.placement.resultBytes /= job_.source->info().timePoints;
     inTurn(request_.placement.device, request_.threads, observer.stop, [&] {

@@ -43,7 +43,7 @@ COMMANDS = {
     "register": {"reference", "axes"},
     "open": set(),
     "save": set(),
-    "psf generate": set(),
+    "psf generate": {"axes"},
     "psf extract": {"axes"},
     "psf fit": {"axes"},
 }

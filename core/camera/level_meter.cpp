@@ -41,8 +41,8 @@ Levels LevelMeter::measure(Frame frame, const Volume* voxels, bool widefield,
   const FrameParts parts = voxels != nullptr ? FrameParts(*voxels, stop)
                                              : FrameParts(*recording_.source, frame, survey_, stop);
   const ChannelDetector& channel = detectorOf(frame, parts);
-  const bool follows =
-      channel.followsOffset() && (recording_.source->info().timePoints > 1 || !known_.empty());
+  const bool follows = channel.followsOffset() &&
+                       (recording_.source->info().timePoints > 1 || known_.contains(frame.channel));
   Levels levels{follows ? channel.at(blocksOf(frame, parts)) : channel.shared()};
   levels.marked = recording_.marked != nullptr;
   levels.defects =

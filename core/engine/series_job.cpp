@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include "core/base/controls.h"
 #include "core/base/text.h"
 #include "core/engine/job_run.h"
 #include "core/engine/tiling/planner.h"
 #include "core/image/computed_source.h"
 #include "core/recipe/microscope/microscope.h"
+#include "core/steps/kinds/bleaching.h"
+#include "core/steps/kinds/drift.h"
 
 namespace limpid {
 namespace {
@@ -16,7 +19,27 @@ std::string describeFrames(const StackInfo& stack) {
                      formatExtent(stack.extent), sampleTypeName(stack.type));
 }
 
+bool isBlank(const Source& stack, std::int64_t channel, const std::stop_token& stop) {
+  const Survey survey = surveyOf(stack, StepDevice::kUsualBytes, Coverage::Sample);
+  return std::ranges::all_of(referenceTimes(stack.info()), [&](std::int64_t time) {
+    const Extremes found = findExtremes({stack, {time, channel}, survey, stop});
+    return found.lowest >= found.highest;
+  });
+}
+
 }  // namespace
+
+void refuseStepsAcrossTime(const Recipe& recipe) {
+  for (const Steps* steps : {&recipe.before, &recipe.after}) {
+    for (const Step& step : *steps) {
+      if (step.as<step::Drift>() != nullptr || step.as<step::Bleaching>() != nullptr) {
+        throw UsageError(
+            fmt::format("{} compares time points, so it needs the whole series in one call.",
+                        controlFor(step.kind().name)));
+      }
+    }
+  }
+}
 
 SeriesJob::SeriesJob(const PreparedJob& example, DeviceQueue& devices, const Observer& observer)
     : devices_(devices),
@@ -31,7 +54,9 @@ SeriesJob::SeriesJob(const PreparedJob& example, DeviceQueue& devices, const Obs
       recorded_, JobRun(example, plan, planner.costOf(plan.tiling), devices, observer).record());
   LevelMeter meter = meterFor(example, plan.tiling);
   for (std::int64_t channel = 0; channel < std::ssize(example.channels); ++channel) {
-    if (!example.channels[channel].isLeftAlone()) {
+    // A blank example says nothing of the camera, which is then measured in each stack.
+    if (!example.channels[channel].isLeftAlone() &&
+        !isBlank(*example.source, channel, observer.stop)) {
       cameras_.emplace(channel, meter.learn(channel, example.isWidefield(channel), observer.stop));
     }
   }
@@ -44,15 +69,19 @@ StackInfo SeriesJob::asTimePoints(const StackInfo& next) const {
         fmt::format("The solver was made for {}, and this stack has {}. Make another for it.",
                     describeFrames(example_), describeFrames(next)));
   }
-  const bool statesNothing =
-      next.voxelSize == VoxelSize() && next.channelInfo.empty() && next.objective == Objective();
-  if (!statesNothing && (!areRecordedAlike(next, example_) ||
-                         next.voxelSize != example_.voxelSize || next.scan != example_.scan)) {
+  const auto statesOptics = [](const StackInfo& stack) {
+    return !stack.channelInfo.empty() || stack.objective != Objective();
+  };
+  const bool bothState = statesOptics(next) && statesOptics(example_);
+  if ((next.voxelSize != VoxelSize() &&
+       voxelSizeFor(recipe_, next.voxelSize) != voxelSizeFor(recipe_, example_.voxelSize)) ||
+      (bothState && (!areRecordedAlike(next, example_) || next.scan != example_.scan))) {
     throw UsageError(
         "This stack states another voxel size, other optics or other channels than the one that "
         "the solver was made for. Make another for it.");
   }
-  StackInfo info = statesNothing ? example_ : next;
+  StackInfo info = example_;
+  info.origin = next.origin;
   info.timePoints = next.timePoints;
   info.notes = next.notes;
   return info;

@@ -5,6 +5,9 @@
 
 namespace limpid {
 
+/// Throws UsageError if a step would do nothing to time points that come one by one.
+void refuseStepsAcrossTime(const Recipe& recipe);
+
 /// A job for time points that come one by one. They share what those of one stack would: the PSFs,
 /// Auto's choice and the camera's measurements, here of an example. No run depends on an earlier
 /// one.

@@ -132,14 +132,15 @@ def test_a_record_follows_only_where_it_stays_true(psf):
         {},
     )
     assert crop.record.metadata["origin_um"] == pytest.approx([1.1, 0, 0.5])
+    sparse = (result[::2, ::2].astype(int) - 5).record
+    assert (sparse.axes, sparse.spacing, sparse.recipe) == ("TZYX", (0.5, 0.1, 0.11), {})
     for other in (
-        result[:, ::2],
         result[..., ::-1],
         result[:, :, 3],
         result.T,
-        result * 2,
         result.max(1),
         result[[0]],
+        result @ np.eye(52),
     ):
         assert not hasattr(other, "record")
     assert type(result.sum()) is np.float32

@@ -171,7 +171,8 @@ def test_a_generated_psf_keeps_its_spacing_and_share_of_light(command_line, imag
     sharp = command_line(
         f"deconvolve in.tif --psf psf.tif {SIZE} --device cpu --iterations 3", **{"in": image}
     )
-    assert_array_equal(limpid.deconvolve(image, psf, **CPU, iterations=3), sharp)
+    for same in (psf, psf / 4):
+        assert_array_equal(limpid.deconvolve(image, same, **CPU, iterations=3), sharp)
     bare = limpid.deconvolve(
         image, np.asarray(psf), psf_spacing=(0.2, 0.08, 0.08), **CPU, iterations=3
     )

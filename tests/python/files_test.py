@@ -77,7 +77,10 @@ def test_saving_loses_nothing(voxels):
     stack = limpid.open("cell.ome.tif")
     with pytest.raises(RuntimeError, match="overwrite="):
         limpid.save("cell.ome.tif", voxels[0, 0])
-    for image in (stack, stack[0], limpid.denoise(stack, iterations=1)):
+    optics = {"model": "confocal", "na": 1.2, "immersion_index": 1.33}
+    aligned = limpid.register(voxels[0, 0], stack[0, 0])
+    made = (limpid.denoise(stack, iterations=1), limpid.psf.generate(stack, **optics), aligned)
+    for image in (stack, stack[::2], *made):
         with pytest.raises(RuntimeError, match="input"):
             limpid.save("cell.ome.tif", image, overwrite=True)
     assert_array_equal(tifffile.imread("cell.ome.tif"), voxels)

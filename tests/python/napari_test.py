@@ -51,7 +51,7 @@ def finish(panel):
     assert panel.button.text() == "Deconvolve"
 
 
-def test_a_channel_of_a_file_is_deconvolved_with_its_own_optics(viewer, panel):
+def test_a_channel_of_a_file_is_deconvolved_with_its_own_optics(viewer, panel, monkeypatch):
     voxels = np.stack([scenes.movie(times=2), scenes.movie(times=2)[::-1]], axis=1)
     sides = {f"PhysicalSize{axis}": side for axis, side in zip("ZYX", scenes.SPACING, strict=True)}
     channels = {"Name": ["DAPI", "Cy5"], "EmissionWavelength": [461, 670]}
@@ -81,18 +81,28 @@ def test_a_channel_of_a_file_is_deconvolved_with_its_own_optics(viewer, panel):
     np.testing.assert_allclose(viewer.layers[-1].data, expected, rtol=1e-4, atol=1e-2)
     assert_array_equal(viewer.layers[-1].scale, second.scale)
 
+    for name in ("sharp.ome.tif", "cell.ome.tif"):
+        monkeypatch.setattr(
+            "qtpy.QtWidgets.QFileDialog.getSaveFileName", lambda *_, n=name: (n, "")
+        )
+        panel.save_button.click()
+    saved = limpid.open("sharp.ome.tif")
+    assert (saved.axes, saved.record.recipe["iterations"]) == ("TZYX", 3)
+    assert saved.spacing == pytest.approx(scenes.SPACING)
+    assert_array_equal(tifffile.imread("cell.ome.tif"), voxels)
+
 
 def test_any_layer_keeps_its_place_and_its_unit(viewer, panel, image, psf):
     raw = viewer.add_image(
         image, name="raw", scale=np.multiply(scenes.SPACING, 1000), units="nm", translate=(5, 6, 7)
     )
-    viewer.add_image(psf, name="bead", scale=(0.2, 0.1, 0.1))
+    viewer.add_image(psf, name="bead", scale=(1, 0.2, 0.2))
     panel.psf.setCurrentText("bead")
     panel.button.click()
     finish(panel)
     result = viewer.layers["raw deconvolved"]
     expected = limpid.deconvolve(
-        image, psf, spacing=scenes.SPACING, psf_spacing=(0.2, 0.1, 0.1), iterations=3
+        image, psf, spacing=scenes.SPACING, psf_spacing=(1, 0.2, 0.2), iterations=3
     )
     np.testing.assert_allclose(result.data, expected, rtol=1e-4, atol=1e-2)
     assert_array_equal(result.extent.world, raw.extent.world)

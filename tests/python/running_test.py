@@ -48,6 +48,17 @@ def test_a_solver_refuses_another_kind_of_stack(image, psf):
             solver(other)
 
 
+def test_a_solver_learns_nothing_from_a_blank_example_and_keeps_its_own_flat(image, psf):
+    flat = np.linspace(900, 1100, 52) * np.ones((44, 1))
+    keywords = QUICK | {"dark_offset": 100, "flat": flat}
+    solver = limpid.Solver(np.zeros_like(image), psf, **keywords)
+    expected = limpid.deconvolve(image, psf, **keywords)
+    flat[:20] *= 2
+    assert_array_equal(solver(image), expected)
+    with pytest.raises(ValueError, match="drift= compares time points"):
+        limpid.Solver(image, psf, drift=True)
+
+
 def test_threads_and_dask(psf):
     movie = scenes.movie()
     solver = limpid.Solver(movie[0], psf, **QUICK)

@@ -3,6 +3,7 @@
 import json
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,10 @@ class Held:
     array: Any = None
     tensor: _core.Tensor | None = None
 
+    @property
+    def inputs(self) -> tuple[Path, ...]:
+        return self.record.inputs if self.record else ()
+
 
 def hold(
     image: Any, axes: str | None, keyword: str, metadata: dict[str, Any] | None = None
@@ -38,7 +43,7 @@ def hold(
     if record and record.axes != axes:
         raise ValueError(
             f"axes= is {axes}, but the record of {keyword} says {record.axes}. To name them anew, "
-            "pass numpy.asarray() of it, with its spacing=."
+            "pass numpy.asarray() of it."
         )
     address, strides, code, gpu, tensor = _layout(array)
     places = [axes.find(axis) for axis in AXES]

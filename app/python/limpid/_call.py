@@ -1,6 +1,7 @@
 """One call's arguments, as the engine takes them."""
 
 import contextlib
+import copy
 import difflib
 import errno
 import os
@@ -35,11 +36,17 @@ def existing(path: StrPath) -> Path:
 
 
 class Call:
-    """Keeps the arrays that it lends to the engine."""
+    """Keeps the arrays that it lends to the engine, or copies of them if it is `lasting`."""
 
     def __init__(
-        self, command: str, given: Mapping[str, Any], psf_spacing: Sequence[float] | None = None
+        self,
+        command: str,
+        given: Mapping[str, Any],
+        psf_spacing: Sequence[float | None] | None = None,
+        lasting: bool = False,
     ) -> None:
+        self.inputs: list[Path] = []
+        self._lasting = lasting
         self._keywords = keywords_of(command)
         self._given = {name: value for name, value in given.items() if value is not None}
         self._psf_spacing = psf_spacing
@@ -77,14 +84,19 @@ class Call:
 
     def path_for(self, image: Image, keyword: str, axes: str | None = None) -> Path:
         """Where the engine finds it."""
-        if isinstance(image, str | os.PathLike):
-            return existing(image)
         if isinstance(image, Stack) and not image._flags and not image.record.notes:
-            return image.path
-        metadata = None
+            image = image.path
+        if isinstance(image, str | os.PathLike):
+            self.inputs.append(existing(image).absolute())
+            return self.inputs[-1]
+        metadata = {}
         if keyword == "psf" and self._psf_spacing is not None:
             metadata = {"voxel_um": self._sides_of_psf(self._psf_spacing)}
         held = _held(image, axes, keyword, metadata)
+        self.inputs += held.inputs
+        if self._lasting and held.array is not None:
+            stated = held.record.metadata if held.record else {}
+            held = hold(copy.deepcopy(held.array), held.axes, keyword, stated | metadata)
         self._lent.append((held, _core.Loan(held.stack, f"{keyword} array")))
         return self._lent[-1][1].path()
 
@@ -106,6 +118,8 @@ class Call:
 
     def _worded(self, text: str) -> str:
         text = re.sub(r" array#[0-9a-f]{32}", " array", text)
+        if text.startswith('"psf array"'):
+            text = re.sub(r"set it in Fiji's .*? a copy", "give psf_spacing=", text)
         if "(PSF: not stated" in text and self._lent:
             text += " Give psf_spacing= to be sure."
         for name in self._given.keys() & self._keywords.keys():
@@ -128,7 +142,9 @@ class Call:
         if keyword.form is Form.CHANNELS:
             return self._flags_of_channels(keyword, value)
         if keyword.form is Form.RECIPE and isinstance(value, Record | Mapping):
-            self._recipe = to_json(value.recipe if isinstance(value, Record) else value)
+            if not (recipe := value.recipe if isinstance(value, Record) else value):
+                raise ValueError("recipe= is empty. Only a whole, unchanged result has one.")
+            self._recipe = to_json(recipe)
             return []
         if keyword.form is Form.IMAGE:
             several = keyword.name == "psf" and isinstance(value, list | tuple) and len(value) > 0
@@ -166,9 +182,10 @@ class Call:
                 flags += (flag for each in settings for flag in self._flags_of(*each))
         return flags
 
-    def _sides_of_psf(self, spacing: Sequence[float]) -> dict[str, float]:
+    def _sides_of_psf(self, spacing: Sequence[float | None]) -> dict[str, float]:
         try:
-            sides = dict(zip("zyx", map(float, spacing), strict=True))
+            given = zip("zyx", spacing, strict=True)
+            sides = {axis: float(side) for axis, side in given if side is not None}
         except (TypeError, ValueError):
             sides = {}
         if not sides or not all(0 < side < 100 for side in sides.values()):

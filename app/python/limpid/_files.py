@@ -40,6 +40,7 @@ def save(
     """
     call = Call("save", keywords)
     held = call.image(image, axes)
-    inputs = held.record.inputs if held.record else ()
+    if held.array is not None and not held.record and keywords.get("spacing") is None:
+        tell([("The file gets no voxel size, since the array has none. Give spacing=.", True)])
     file = Path(path).expanduser()
-    call.follow(lambda: _core.save(call.request, held.stack, file, inputs), progress)
+    call.follow(lambda: _core.save(call.request, held.stack, file, held.inputs), progress)

@@ -52,7 +52,7 @@ def _result(
     result = hold(array, axes, "image")
     _, notes = call.follow(lambda: run(result.stack), progress)
     metadata["recipe"] = json.loads(result.stack.provenance())
-    inputs = (*(image.record.inputs if image.record else ()), *(f.absolute() for f in job.files()))
+    inputs = (*image.inputs, *call.inputs, *(file.absolute() for file in job.files()))
     return with_record(array, Record(axes, metadata, notes, inputs))
 
 
@@ -67,7 +67,7 @@ def _process(
     axes: str | None,
     progress: Progress,
     keywords: Mapping[str, Any],
-    psf_spacing: Sequence[float] | None = None,
+    psf_spacing: Sequence[float | None] | None = None,
 ) -> Any:
     call = Call(command, with_axes(keywords, image, axes), psf_spacing)
     held = call.image(image, axes)
@@ -81,7 +81,7 @@ def deconvolve(
     psf: Image | Sequence[Image] | None = None,
     *,
     axes: str | None = None,
-    psf_spacing: Sequence[float] | None = None,
+    psf_spacing: Sequence[float | None] | None = None,
     progress: Progress = None,
     **keywords: Unpack[typed.Deconvolve],
 ) -> Any:
@@ -159,7 +159,7 @@ def register(
 class Solver:
     """Deconvolves the time points of a series one by one, and keeps its PSF, plans and memory.
 
-        with limpid.Solver(movie[0], psf, iterations=30) as solver:
+        with limpid.Solver(movie, psf, axes="TZYX", iterations=30) as solver:
             for volume in movie:
                 sharp = solver(volume)
 
@@ -173,18 +173,23 @@ class Solver:
         psf: Image | Sequence[Image] | None = None,
         *,
         axes: str | None = None,
-        psf_spacing: Sequence[float] | None = None,
+        psf_spacing: Sequence[float | None] | None = None,
         progress: Progress = None,
         **keywords: Unpack[typed.Deconvolve],
     ) -> None:
-        """Takes what `deconvolve` does. `example` is one time point, or the whole series.
+        """Takes what `deconvolve` does. `example` is the series, or as much as there is of it yet.
 
         The PSF's fit, Auto's choice, and the camera's noise, offset and hot pixels are taken from
         the example. All else is measured in each volume, and no call depends on an earlier one.
         """
         if keywords.get("report") is not None:
             raise ValueError("report= is for limpid.deconvolve().")
-        call = Call("deconvolve", with_axes({"psf": psf, **keywords}, example, axes), psf_spacing)
+        call = Call(
+            "deconvolve",
+            with_axes({"psf": psf, **keywords}, example, axes),
+            psf_spacing,
+            lasting=True,
+        )
         held = call.image(example, axes)
         job = _job(call, held)
         _, self.notes = call.follow(job.begin_series, progress)

@@ -3,7 +3,7 @@
 import copy
 import functools
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -79,7 +79,7 @@ class Record:
         return f"Record(axes={self.axes!r}, shape={self.shape}, spacing={self.spacing})"
 
     def cropped(self, key: object) -> "Record | None":
-        """For `array[key]`. None unless that is a box of whole planes' pixels, in their order."""
+        """For `array[key]`. None unless that is a grid with Y and X, in their own direction."""
         picks = picks_of(key, self.shape)
         if picks is None:
             return None
@@ -88,19 +88,40 @@ class Record:
         axes = "".join(
             a for a, pick in zip(self.axes, picks, strict=True) if isinstance(pick, range)
         )
-        if not {"Y", "X"} <= set(axes) or any(not r or r.step != 1 for r in kept.values()):
+        if not {"Y", "X"} <= set(axes) or any(not r or r.step < 1 for r in kept.values()):
             return None
-        sides, channels = self.metadata["voxel_um"], kept["C"]
+        sides, seconds = self.metadata["voxel_um"], self.metadata["seconds_per_time_point"]
+        picked = slice(kept["C"].start, kept["C"].stop, kept["C"].step)
+        is_whole_volumes = all(kept[axis] == whole[axis] for axis in "ZYX")
         changes = {
             "shape_tczyx": [len(kept[axis]) for axis in AXES],
-            "channels": self.metadata["channels"][channels.start : channels.stop],
+            "channels": self.metadata["channels"][picked],
+            "voxel_um": {
+                axis: side and side * kept[axis.upper()].step for axis, side in sides.items()
+            },
+            "seconds_per_time_point": seconds and seconds * kept["T"].step,
             "origin_um": [
                 start + kept[axis].start * (sides[axis.lower()] or 1)
                 for axis, start in zip("XYZ", self.metadata["origin_um"], strict=True)
             ],
-            "recipe": self.metadata["recipe"] if kept == whole else None,
+            "recipe": self.metadata["recipe"]
+            if kept == whole
+            else self._recipe_of_psfs(picked)
+            if is_whole_volumes
+            else None,
         }
         return Record(axes, self.metadata | changes, self.notes, self.inputs)
+
+    def with_other_values(self) -> "Record":
+        return replace(self, metadata=self.metadata | {"recipe": self._recipe_of_psfs(slice(None))})
+
+    def _recipe_of_psfs(self, channels: slice) -> dict[str, Any] | None:
+        """It says what share of the light they hold, which stays so when they are scaled."""
+        recipe = self.recipe
+        if "light-shares" not in recipe.get("run", {}):
+            return None
+        recipe["run"]["light-shares"] = recipe["run"]["light-shares"][channels]
+        return recipe
 
 
 def as_range(pick: int | range) -> range:
@@ -125,16 +146,22 @@ def picks_of(key: object, shape: tuple[int, ...]) -> list[int | range] | None:
 class RecordedArray(np.ndarray[tuple[Any, ...], np.dtype[Any]]):
     """A NumPy array with a `record`, which Limpid's functions read.
 
-    A copy or a crop has one too. Any other array that is made from it has none.
+    Copies, crops and voxelwise arithmetic keep its calibration. Nothing else does.
     """
 
     __array_priority__ = -100.0
     record: Record
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
-        if array is self:
-            return self
-        return array[()] if return_scalar else array.view(np.ndarray)
+        is_voxelwise = context and context[0].signature is None and array.shape == self.shape
+        record = record_of(self) if is_voxelwise else None
+        if array is not self:
+            array = array[()] if return_scalar else array.view(np.ndarray)
+        if record is None:
+            return array
+        array = array if array is self else array.view(RecordedArray)
+        array.record = record.with_other_values()
+        return array
 
     def __getitem__(self, key: Any) -> Any:
         part = self.view(np.ndarray)[key]
@@ -143,6 +170,9 @@ class RecordedArray(np.ndarray[tuple[Any, ...], np.dtype[Any]]):
 
     def copy(self, order: Any = "C") -> Any:
         return with_record(self.view(np.ndarray).copy(order), record_of(self))
+
+    def astype(self, *rest: Any, **named: Any) -> Any:
+        return with_record(self.view(np.ndarray).astype(*rest, **named), record_of(self))
 
     def __reduce_ex__(self, protocol: Any) -> Any:
         return with_record, (self.view(np.ndarray), record_of(self))

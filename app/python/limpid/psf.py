@@ -5,7 +5,6 @@ Each is a NumPy array, ZYX or CZYX, whose `record` has its spacing. `deconvolve`
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Unpack
@@ -13,6 +12,7 @@ from typing import TYPE_CHECKING, Unpack
 import numpy as np
 
 from . import _core
+from ._arrays import Held
 from ._call import Call, Image, with_axes
 from ._keywords import takes_keywords_of
 from ._record import RecordedArray
@@ -25,10 +25,12 @@ if TYPE_CHECKING:
 __all__ = ["extract", "fit", "generate"]
 
 
-def _made(call: Call, start: Callable[[], _core.Task], progress: Progress) -> RecordedArray:
+def _made(
+    call: Call, image: Held | None, start: Callable[[], _core.Task], progress: Progress
+) -> RecordedArray:
     stack, notes = call.follow(start, progress)
     assert stack is not None
-    record = replace(usual_record(stack), notes=notes)
+    record = replace(usual_record(stack), notes=notes, inputs=image.inputs if image else ())
     volumes = np.empty(record.metadata["shape_tczyx"][1:], np.float32)
     for channel, volume in enumerate(volumes):
         stack.read(0, channel, [0, 0, 0], volume)
@@ -39,13 +41,17 @@ def _made(call: Call, start: Callable[[], _core.Task], progress: Progress) -> Re
 
 @takes_keywords_of("psf generate")
 def generate(
-    like: Image | None = None, *, progress: Progress = None, **keywords: Unpack[typed.Generate]
+    like: Image | None = None,
+    *,
+    axes: str | None = None,
+    progress: Progress = None,
+    **keywords: Unpack[typed.Generate],
 ) -> RecordedArray:
     """Computes a PSF from the optics. `like` is a stack whose file supplies what is not given."""
-    call = Call("psf generate", keywords)
-    held = None if like is None else call.image(like, None)
+    call = Call("psf generate", keywords if like is None else with_axes(keywords, like, axes))
+    held = None if like is None else call.image(like, axes)
     stack = held.stack if held else None
-    return _made(call, lambda: _core.generate_psf(call.request, stack), progress)
+    return _made(call, held, lambda: _core.generate_psf(call.request, stack), progress)
 
 
 @takes_keywords_of("psf extract")
@@ -58,10 +64,9 @@ def extract(
 ) -> RecordedArray:
     """Distils a PSF from a stack of beads."""
     call = Call("psf extract", with_axes(keywords, image, axes))
-    if not isinstance(image, str | os.PathLike):
-        call.image(image, axes)  # It refuses what is only for files.
+    held = call.image(image, axes)
     path = call.path_for(image, "image", axes)
-    return _made(call, lambda: _core.extract_psf(call.request, path), progress)
+    return _made(call, held, lambda: _core.extract_psf(call.request, path), progress)
 
 
 @takes_keywords_of("psf fit")
@@ -78,4 +83,4 @@ def fit(
     """
     call = Call("psf fit", with_axes(keywords, image, axes))
     held = call.image(image, axes)
-    return _made(call, lambda: _core.fit_psf(call.request, held.stack), progress)
+    return _made(call, held, lambda: _core.fit_psf(call.request, held.stack), progress)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .._record import Spacing
+from .._record import Spacing, record_of
 from .reader import ORIGIN_KEY, LayerData, Origin, display_range
 
 
@@ -23,12 +23,16 @@ def origin_of(layer: Any) -> Origin | None:
 
 
 def spacing_of(layer: Any, axes: str) -> Spacing:
-    """In micrometres, as a scale without a unit is taken to be. One of 1 pixel says nothing."""
+    """In micrometres, as a scale without a unit is taken to be, unless it is all ones."""
+    if all(scale == 1 for scale in layer.scale) and (record := record_of(layer.data)):
+        return record.spacing
+    has_units = any(unit.is_compatible_with("um") for unit in layer.units)
+    is_stated = not has_units and any(abs(scale) != 1 for scale in layer.scale)
 
     def side(scale: float, unit: Any) -> float | None:
         if unit.is_compatible_with("um"):
             return abs(float((scale * unit).m_as("um")))
-        return None if abs(scale) == 1 else abs(float(scale))
+        return abs(float(scale)) if is_stated or abs(scale) != 1 else None
 
     sides = dict(zip(axes.upper(), map(side, layer.scale, layer.units), strict=False))
     return sides.get("Z"), sides.get("Y"), sides.get("X")
@@ -36,6 +40,8 @@ def spacing_of(layer: Any, axes: str) -> Spacing:
 
 def axes_of(layer: Any) -> str:
     """Empty where its labels do not tell."""
+    if record := record_of(layer.data):
+        return record.axes
     labels = "".join(str(label)[:1] for label in layer.axis_labels).upper()
     if len(set(labels)) == layer.ndim and set(labels) <= set("TCZYX"):
         return labels

@@ -34,12 +34,15 @@ class DeconvolvePanel(QtWidgets.QWidget):  # type: ignore[misc]
         self._fraction = [0.0]
         self._look: dict[str, Any] = {}
         self._raw: Any = None
+        self._result: Any = None
 
         self.image, self.psf = QtWidgets.QComboBox(), QtWidgets.QComboBox()
         self.axes = QtWidgets.QLineEdit(placeholderText="Such as TZYX or ZCYX")
         self.spacing = QtWidgets.QLabel(wordWrap=True)
         self.settings = {name: _field(name) for name in _OPTICS | _SOLVER}
         self.button = QtWidgets.QPushButton("Deconvolve")
+        self.save_button = QtWidgets.QPushButton("Save the Result...", enabled=False)
+        self.save_button.setToolTip("With its voxel size, channel and recipe.")
         self.bar = QtWidgets.QProgressBar(visible=False)
         self.notes = QtWidgets.QPlainTextEdit(readOnly=True, placeholderText="Notes appear here.")
         self._form = QtWidgets.QFormLayout(self)
@@ -47,7 +50,7 @@ class DeconvolvePanel(QtWidgets.QWidget):  # type: ignore[misc]
         rows |= {label: self.settings[name] for name, label in (_OPTICS | _SOLVER).items()}
         for label, field in rows.items():
             self._form.addRow(label, field)
-        for wide in (self.button, self.bar, self.notes):
+        for wide in (self.button, self.bar, self.save_button, self.notes):
             self._form.addRow(wide)
         for box in (self.image, self.psf):
             box.setSizeAdjustPolicy(box.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -55,6 +58,7 @@ class DeconvolvePanel(QtWidgets.QWidget):  # type: ignore[misc]
         self._timer = QtCore.QTimer(self, interval=100)
         self._timer.timeout.connect(self._follow)
         self.button.clicked.connect(self._start_or_stop)
+        self.save_button.clicked.connect(self._save)
         self.image.currentIndexChanged.connect(self._show_image)
         self.psf.currentIndexChanged.connect(self._show_optics)
         self.axes.textChanged.connect(self._show_spacing)
@@ -143,7 +147,7 @@ class DeconvolvePanel(QtWidgets.QWidget):  # type: ignore[misc]
             raise ValueError(
                 "The image cannot be its own PSF. Choose another layer for one of them."
             )
-        if psf is not None and all(sides := spacing_of(psf, axes_of(psf))):
+        if psf is not None and any(sides := spacing_of(psf, axes_of(psf))):
             keywords["psf_spacing"] = sides
         image, kernel = _reader(layer, axes), None if psf is None else _reader(psf, axes_of(psf))
         return functools.partial(_deconvolve, image, kernel, axes=axes or None, **keywords)
@@ -159,10 +163,26 @@ class DeconvolvePanel(QtWidgets.QWidget):  # type: ignore[misc]
                 "Stopped." if isinstance(error, CancelledError) else _for_panel(str(error))
             )
             return
-        self.notes.setPlainText(_for_panel("\n\n".join(work.result().record.notes)))
-        self._viewer.add_layer(napari.layers.Layer.create(*as_layer(work.result(), self._look)))
+        self._result = work.result()
+        self.notes.setPlainText(_for_panel("\n\n".join(self._result.record.notes)))
+        self._viewer.add_layer(napari.layers.Layer.create(*as_layer(self._result, self._look)))
+        self.save_button.setEnabled(True)
         # They would add up.
         self._raw.visible = False
+
+    def _save(self) -> None:
+        kinds = "OME-TIFF (*.ome.tif);;ImageJ TIFF (*.tif);;Imaris (*.ims)"
+        path, _ = QtWidgets.QFileDialog.getSaveFileName(
+            self, "Save the Result", "deconvolved.ome.tif", kinds
+        )
+        if not path:
+            return
+        try:
+            # The dialog has asked whether to replace the file.
+            limpid.save(path, self._result, overwrite=True, progress=False)
+            self.notes.setPlainText(f"Saved {path}.")
+        except (ValueError, RuntimeError) as error:
+            self.notes.setPlainText(str(error))
 
     def _show_running(self, running: bool) -> None:
         self.button.setText("Stop" if running else "Deconvolve")
