@@ -31,6 +31,8 @@ jobs:
           sudo apt-get install -y ./dist/limpid*.deb
           limpid devices
           limpid-gui --version
+          python3 -m venv /tmp/clean && /tmp/clean/bin/pip install dist/limpid*.whl
+          /tmp/clean/bin/python -c "import limpid; print(limpid.devices())"
       - uses: actions/upload-artifact@v4
         with:
           name: linux
