@@ -43,7 +43,12 @@ Levels LevelMeter::measure(Frame frame, const Volume* voxels, bool widefield,
   const ChannelDetector& channel = detectorOf(frame, parts);
   const bool follows = channel.followsOffset() &&
                        (recording_.source->info().timePoints > 1 || known_.contains(frame.channel));
-  Levels levels{follows ? channel.at(blocksOf(frame, parts)) : channel.shared()};
+  Detector detector = channel.shared();
+  if (follows) {
+    useNoise(parts, unmarkedDefects(frame, parts),
+             [&](auto blocks) { detector = channel.at(blocks); });
+  }
+  Levels levels{detector};
   levels.marked = recording_.marked != nullptr;
   levels.defects =
       levels.marked ? recording_.marked->of(frame, stop) : finder_.of(frame, stop, &parts);
@@ -73,8 +78,12 @@ std::optional<Levels> LevelMeter::presume(Frame frame, bool widefield,
                         : sampled);
 }
 
+Defects LevelMeter::unmarkedDefects(Frame frame, const FrameParts& parts) {
+  return recording_.marked ? Defects() : finder_.alone(frame, parts);
+}
+
 std::vector<NoiseBlock> LevelMeter::blocksOf(Frame frame, const FrameParts& parts) {
-  return sampleNoise(parts, recording_.marked ? Defects() : finder_.alone(frame, parts));
+  return sampleNoise(parts, unmarkedDefects(frame, parts));
 }
 
 const ChannelDetector& LevelMeter::detectorOf(Frame frame, const FrameParts& parts) {

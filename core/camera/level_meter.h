@@ -43,6 +43,7 @@ class LevelMeter {
   std::optional<Levels> presume(Frame frame, bool widefield, const std::stop_token& stop);
 
  private:
+  Defects unmarkedDefects(Frame frame, const FrameParts& parts);
   std::vector<NoiseBlock> blocksOf(Frame frame, const FrameParts& parts);
   const ChannelDetector& detectorOf(Frame frame, const FrameParts& parts);
 

@@ -116,11 +116,18 @@ Cells blocksOfPatches(const FrameParts& frame) {
 }  // namespace
 
 std::vector<NoiseBlock> sampleNoise(const FrameParts& frame, const Defects& defects) {
+  std::vector<NoiseBlock> copy;
+  useNoise(frame, defects, [&](auto blocks) { copy.assign(blocks.begin(), blocks.end()); });
+  return copy;
+}
+
+void useNoise(const FrameParts& frame, const Defects& defects, const UseBlocks& use) {
   const double ceiling =
       defects.saturation ? defects.saturation->ceiling : std::numeric_limits<double>::infinity();
   if (frame.resident() && !defects.fill) {
-    return scanOnGpu(withMarks(*frame.resident(), defects), &CameraScans::noise,
-                     blocksOfPatches(frame), ceiling);
+    scanOnGpu(withMarks(*frame.resident(), defects), &CameraScans::noise, blocksOfPatches(frame),
+              ceiling, use);
+    return;
   }
   std::vector<std::vector<NoiseBlock>> ofPatches(frame.patches().size());
   frame.forEachPatch([&](std::size_t index, const Volume& voxels, Index3 origin) {
@@ -141,7 +148,7 @@ std::vector<NoiseBlock> sampleNoise(const FrameParts& frame, const Defects& defe
   for (const std::vector<NoiseBlock>& more : ofPatches) {
     blocks.insert(blocks.end(), more.begin(), more.end());
   }
-  return blocks;
+  use(blocks);
 }
 
 }  // namespace limpid

@@ -9,4 +9,7 @@ namespace limpid {
 /// saturated. Only their order depends on how the frame is read.
 std::vector<NoiseBlock> sampleNoise(const FrameParts& frame, const Defects& defects = {});
 
+/// The same without a copy, which from a GPU takes longer than finding them.
+void useNoise(const FrameParts& frame, const Defects& defects, const UseBlocks& use);
+
 }  // namespace limpid

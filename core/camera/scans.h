@@ -36,10 +36,10 @@ class CameraScans {
   virtual std::vector<LightTally> light(const Strided& frame, const Cells& cells,
                                         double background) const = 0;
 
-  /// The usable blocks, by their level. The cells keep a voxel away from the faces, along each axis
-  /// of three voxels or more.
-  virtual std::vector<NoiseBlock> noise(const Strided& frame, const Cells& cells,
-                                        double ceiling) const = 0;
+  /// Lends `use` the usable blocks, by their level. The cells keep a voxel away from the faces,
+  /// along each axis of three voxels or more.
+  virtual void noise(const Strided& frame, const Cells& cells, double ceiling,
+                     const UseBlocks& use) const = 0;
 
   /// Sets these pixels of every plane of dense floats to NaN.
   virtual void leaveOut(const Strided& floats, std::span<const std::int64_t> pixels) const = 0;

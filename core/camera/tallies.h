@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
+#include <functional>
 #include <limits>
 #include <numbers>
+#include <span>
 
 #include "core/base/inline.h"
 #include "core/image/box.h"
@@ -109,6 +111,8 @@ struct NoiseBlock {
   /// The variance without what a stray bright voxel just outside the block has added.
   double ownVariance() const { return std::min(variance, 4 * spread); }
 };
+
+using UseBlocks = std::function<void(std::span<const NoiseBlock>)>;
 
 /// What a NoiseBlock is made from. Its values are counts less a base, which keeps an offset out of
 /// the rounding.

@@ -43,3 +43,6 @@ limpid_wrap_library(czi/jpeg_xr.cpp
   DEFINITIONS LIMPID_HAS_JPEG_XR $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:__ANSI__>
   HEADERS ${jxrlib_INCLUDE_DIR}
   LIBRARIES ${jxrglue_LIBRARY} ${jpegxr_LIBRARY})
+# HighFive's messages would name the folder that it was built from.
+set_source_files_properties(imaris/hdf5_file.cpp PROPERTIES
+  COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fmacro-prefix-map=${highfive_INCLUDE_DIR}=.>)

@@ -1,8 +1,10 @@
 #include "gpu/resident/cuda_residence.h"
 
+#include <mutex>
+
 #include "core/camera/scans.h"
 #include "gpu/resident/resident_kernels.h"
-#include "gpu/runtime.h"
+#include "gpu/staging.h"
 
 namespace limpid::gpu {
 namespace {
@@ -75,16 +77,19 @@ class CudaResidence final : public Residence,
     return fetched(scan<LightTally>(frame, cells, background), cells);
   }
 
-  std::vector<NoiseBlock> noise(const Strided& frame, const Cells& cells,
-                                double ceiling) const override {
+  void noise(const Strided& frame, const Cells& cells, double ceiling,
+             const UseBlocks& use) const override {
     const std::int64_t count = voxelCount(countsOf(cells));
     const std::shared_ptr<NoiseBlock> sorted = roomFor<NoiseBlock>(count);
     sortBlocks(scan<NoiseTally>(frame, cells).get(), count,
                boxOf(cells.x[0], cells.y[0], cells.z[0]).extent, ceiling,
                roomFor<double>(count).get(), sorted.get(), stream_.get());
-    std::vector<NoiseBlock> blocks = fetched(sorted, cells);
-    blocks.erase(std::ranges::lower_bound(blocks, kInfinite, {}, &NoiseBlock::level), blocks.end());
-    return blocks;
+    const std::scoped_lock lock(stagingMutex_);
+    const std::size_t bytes = count * sizeof(NoiseBlock);
+    const std::span blocks(
+        static_cast<NoiseBlock*>(staging_.acquire(0, static_cast<std::int64_t>(bytes))), count);
+    transfer(sorted.get(), blocks.data(), bytes);
+    use({blocks.begin(), std::ranges::lower_bound(blocks, kInfinite, {}, &NoiseBlock::level)});
   }
 
   void leaveOut(const Strided& floats, std::span<const std::int64_t> pixels) const override {
@@ -150,6 +155,8 @@ class CudaResidence final : public Residence,
   int device_;
   Stream stream_;
   MemoryPool pool_;
+  mutable std::mutex stagingMutex_;
+  mutable Staging staging_;
 };
 
 }  // namespace

@@ -179,4 +179,5 @@ def test_voxels_do_not_pass_through_the_host(psf):
             for e in events
             if e.get("cat") == "gpu_memcpy" and "DtoD" not in e["name"]
         )
-        assert 0 < moved < image.nbytes / 10
+        assert any(e.get("cat") == "kernel" for e in events)
+        assert moved < image.nbytes / 20

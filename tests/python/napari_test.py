@@ -109,6 +109,16 @@ def test_any_layer_keeps_its_place_and_its_unit(viewer, panel, image, psf):
     assert result.units == raw.units
 
 
+def test_a_typed_voxel_size_becomes_the_scale(viewer, panel, image):
+    layer = viewer.add_image(image)
+    for typed, scale in (("0,3 0,1 0,1", (1, 1, 1)), ("1, 0.1, 0.2", (1, 0.1, 0.2))):
+        panel.spacing.selectAll()
+        panel.spacing.insert(typed)
+        panel.spacing.editingFinished.emit()
+        assert tuple(layer.scale) == scale
+    assert panel.spacing.text() == "1, 0.1, 0.2"
+
+
 def test_it_works_in_the_background_and_stops(viewer, panel, psf):
     viewer.add_image(scenes.spots((32, 200, 200)))
     viewer.add_image(psf)

@@ -1,5 +1,6 @@
 """From a layer to what `deconvolve` takes, and back."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,18 @@ def spacing_of(layer: Any, axes: str) -> Spacing:
 
     sides = dict(zip(axes.upper(), map(side, layer.scale, layer.units), strict=False))
     return sides.get("Z"), sides.get("Y"), sides.get("X")
+
+
+def set_spacing(layer: Any, axes: str, typed: str) -> None:
+    """From "Z, Y, X" in micrometres, in which ? leaves a side as it is."""
+    scale, units = list(layer.scale), list(layer.units)
+    for axis, text in zip("ZYX", typed.split(","), strict=True):
+        if text.strip() != "?" and (axis != "Z" or axis in axes.upper()):
+            if not 0 < float(text) < math.inf or len(axes) != layer.ndim:
+                raise ValueError(typed)
+            place = axes.upper().index(axis)
+            scale[place], units[place] = math.copysign(float(text), scale[place]), "um"
+    layer.units, layer.scale = units, scale
 
 
 def axes_of(layer: Any) -> str:

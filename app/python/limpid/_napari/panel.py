@@ -13,7 +13,7 @@ from qtpy import QtCore, QtWidgets
 import limpid
 
 from .._keywords import keywords_of
-from .layers import as_layer, axes_of, finest, look_of, origin_of, spacing_of
+from .layers import as_layer, axes_of, finest, look_of, origin_of, set_spacing, spacing_of
 
 _OPTICS = {
     "model": "Microscope",
@@ -38,7 +38,7 @@ class DeconvolvePanel(QtWidgets.QWidget):  # type: ignore[misc]
 
         self.image, self.psf = QtWidgets.QComboBox(), QtWidgets.QComboBox()
         self.axes = QtWidgets.QLineEdit(placeholderText="Such as TZYX or ZCYX")
-        self.spacing = QtWidgets.QLabel(wordWrap=True)
+        self.spacing = QtWidgets.QLineEdit(placeholderText="Z, Y, X", toolTip="The layer's scale.")
         self.settings = {name: _field(name) for name in _OPTICS | _SOLVER}
         self.button = QtWidgets.QPushButton("Deconvolve")
         self.save_button = QtWidgets.QPushButton("Save the Result...", enabled=False)
@@ -46,7 +46,7 @@ class DeconvolvePanel(QtWidgets.QWidget):  # type: ignore[misc]
         self.bar = QtWidgets.QProgressBar(visible=False)
         self.notes = QtWidgets.QPlainTextEdit(readOnly=True, placeholderText="Notes appear here.")
         self._form = QtWidgets.QFormLayout(self)
-        rows = {"Image": self.image, "Axes": self.axes, "Voxel": self.spacing, "PSF": self.psf}
+        rows = {"Image": self.image, "Axes": self.axes, "Voxel, µm": self.spacing, "PSF": self.psf}
         rows |= {label: self.settings[name] for name, label in (_OPTICS | _SOLVER).items()}
         for label, field in rows.items():
             self._form.addRow(label, field)
@@ -61,6 +61,7 @@ class DeconvolvePanel(QtWidgets.QWidget):  # type: ignore[misc]
         self.save_button.clicked.connect(self._save)
         self.image.currentIndexChanged.connect(self._show_image)
         self.psf.currentIndexChanged.connect(self._show_optics)
+        self.spacing.editingFinished.connect(self._take_spacing)
         self.axes.textChanged.connect(self._show_spacing)
         for event in (self._layers.events.inserted, self._layers.events.removed):
             event.connect(self._list_layers)
@@ -97,10 +98,22 @@ class DeconvolvePanel(QtWidgets.QWidget):  # type: ignore[misc]
     def _show_spacing(self, _change: object = None) -> None:
         layer = self.image.currentData()
         sides = () if layer is None else spacing_of(layer, self.axes.text().strip())
-        text = " x ".join(f"{side:.3g}" if side else "?" for side in sides) + " µm (Z, Y, X)"
-        self.spacing.setText(
-            text if any(sides) else "Unknown. Set the layer's scale." if sides else ""
-        )
+        text = ", ".join(f"{side:.4g}" if side else "?" for side in sides)
+        self.spacing.setText(text if any(sides) else "")
+
+    def _take_spacing(self) -> bool:
+        """Whether the field and the layer agree afterwards."""
+        if (layer := self.image.currentData()) is None or not self.spacing.isModified():
+            return True
+        try:
+            set_spacing(layer, self.axes.text().strip(), self.spacing.text())
+        except ValueError:
+            self.notes.setPlainText(
+                "Give the axes, and the voxel as Z, Y, X, such as 0.3, 0.1, 0.1."
+            )
+            return False
+        self._show_spacing()
+        return True
 
     def _show_optics(self, _index: int = 0) -> None:
         for name in _OPTICS:
@@ -109,6 +122,8 @@ class DeconvolvePanel(QtWidgets.QWidget):  # type: ignore[misc]
     def _start_or_stop(self) -> None:
         if self._work is not None:
             self._stop.set()
+            return
+        if not self._take_spacing():
             return
         try:
             job = self._job()
@@ -194,9 +209,9 @@ class DeconvolvePanel(QtWidgets.QWidget):  # type: ignore[misc]
 
 def _for_panel(message: str) -> str:
     """With its own labels in the place of keywords."""
-    labels = {"psf": "PSF", "axes": "Axes", **_OPTICS, **_SOLVER}
+    labels = {"psf": "PSF", "axes": "Axes", "spacing": "Voxel", **_OPTICS, **_SOLVER}
     names = {name: f'"{label}"' for name, label in labels.items()}
-    names |= {"spacing": "the layer's scale", "psf_spacing": "the PSF layer's scale"}
+    names |= {"psf_spacing": "the PSF layer's scale"}
     return re.sub(r"\b(\w+)=", lambda found: names.get(found[1], found[0]), message)
 
 
@@ -209,7 +224,11 @@ def _field(name: str) -> Any:
             field.addItem(kind.capitalize(), kind)
     else:
         field = QtWidgets.QLineEdit(
-            placeholderText="As the file says" if name in _OPTICS else "Auto"
+            placeholderText="As the file says"
+            if name in _OPTICS
+            else "Auto"
+            if name == "iterations"
+            else "With Auto, or none"
         )
     field.setToolTip(f"<p>{keyword.help}</p>")
     return field
