@@ -45,6 +45,26 @@ struct Chunks {
   std::int64_t bytes;
 };
 
+/// Dense, with zeros to fill each row. It is `from` itself if that is so already.
+Resident withRowsOf(std::int64_t rowLength, const Resident& from, const Stream& stream) {
+  constexpr std::uintptr_t kWidestLoad = 64;
+  const Strided& given = from.samples;
+  if (given.extent.x == rowLength && given.isDense() &&
+      reinterpret_cast<std::uintptr_t>(given.first) % kWidestLoad == 0) {
+    return from;
+  }
+  const Index3 extent{rowLength, given.extent.y, given.extent.z};
+  const std::int64_t bytes = voxelCount(extent) * sampleBytes(given.type);
+  const std::shared_ptr<void> memory = from.residence->allocate(bytes);
+  if (rowLength > given.extent.x) {
+    check(cudaMemsetAsync(memory.get(), 0, bytes, stream.get()), "receiving voxels");
+    stream.wait();
+  }
+  const Strided padded = Strided::dense(memory.get(), extent, given.type);
+  from.residence->copy(given, padded.window(wholeBox(given.extent)), 0);
+  return {from.residence, padded, memory};
+}
+
 }  // namespace
 
 CudaConvolver::CudaConvolver(int device, Index3 grid) : stream_(device), grid_(toInt3(grid)) {}
@@ -54,17 +74,9 @@ Buffer CudaConvolver::upload(const Volume& volume, std::int64_t rowLength) {
   const std::int64_t pitch = rowLength * sampleBytes(volume.type());
   const Chunks chunks(volume.extent(), pitch);
   if (const Resident* from = stream_.residentHere(volume)) {
-    const std::shared_ptr<void> memory = from->residence->allocate(chunks.rows * pitch);
-    if (pitch > rowBytes) {
-      check(cudaMemsetAsync(memory.get(), 0, chunks.rows * pitch, stream_.get()),
-            "receiving voxels");
-      stream_.wait();
-    }
-    const Strided padded = Strided::dense(
-        memory.get(), {rowLength, volume.extent().y, volume.extent().z}, volume.type());
-    from->residence->copy(from->samples, padded.window(wholeBox(volume.extent())), 0);
-    return {memory.get(),
-            [memory, stream = stream_.get()](void*) { cudaStreamSynchronize(stream); }};
+    const Resident rows = withRowsOf(rowLength, *from, stream_);
+    return {rows.samples.first,
+            [rows, stream = stream_.get()](void*) { cudaStreamSynchronize(stream); }};
   }
   Buffer buffer = allocate(chunks.rows * pitch);
   for (std::int64_t chunk = 0; chunk < chunks.count; ++chunk) {

@@ -44,7 +44,8 @@ SharedSource toStack(const MadePsfs& made, const Observer& observer) {
 
 }  // namespace
 
-Job::Job(Request request, SharedSource stack) : request_(besideArray(std::move(request), *stack)) {
+Job::Job(Request request, const SharedSource& stack)
+    : request_(besideArray(std::move(request), *stack)) {
   job_ = {.recipe = request_.recipeFor(stack->info()),
           .ifExists = request_.ifExists,
           .seed = request_.seed,

@@ -14,7 +14,7 @@ using SharedSource = std::shared_ptr<Source>;
 class Job : public std::enable_shared_from_this<Job> {
  public:
   /// Throws at once if the recipe does not suit the stack.
-  Job(Request request, SharedSource stack);
+  Job(Request request, const SharedSource& stack);
 
   /// What the array must be made for. Throws OutOfMemory if it is for the host, and would not fit.
   StackInfo resultInfo(const SharedSource& stack) const;

@@ -76,8 +76,9 @@ struct Counts {
 
 template <class Tally>
 __device__ Tally sumOfWarp(Tally tally) {
+  constexpr std::size_t kWordBytes = sizeof(int);
   for (int distance = kWarp / 2; distance > 0; distance /= 2) {
-    auto words = __builtin_bit_cast(std::array<int, sizeof(Tally) / sizeof(int)>, tally);
+    auto words = __builtin_bit_cast(std::array<int, sizeof(Tally) / kWordBytes>, tally);
     for (int& word : words) {
       word = __shfl_down_sync(~0U, word, distance);
     }
@@ -151,13 +152,16 @@ struct AddRange : FromNothing<RangeTally> {
   __device__ void add(RangeTally& tally, const Counts<T>& counts, const Box& /*box*/,
                       Index3 at) const {
     const float value = counts(at);
+    // Read at once, so that the warp does not wait for it again.
+    const float next = counts({at.x + (at.x + 1 < counts.frame.extent.x ? 1 : 0), at.y, at.z});
     if (!(fabsf(value) <= FLT_MAX)) {
       ++tally.nonFinite;
       return;
     }
     const bool atSide = at.x == 0 || at.x == counts.frame.extent.x - 1;
-    const bool run = value < tally.lowestRun && (startsRun(counts, at, 0, value) ||
-                                                 (atSide && startsRun(counts, at, 1, value)));
+    const bool run =
+        value < tally.lowestRun && ((next == value && startsRun(counts, at, 0, value)) ||
+                                    (atSide && startsRun(counts, at, 1, value)));
     tally = tally + RangeTally{value, value, run ? value : tally.lowestRun};
   }
 };

@@ -132,7 +132,7 @@ def test_a_record_follows_only_where_it_stays_true(psf):
         {},
     )
     assert crop.record.metadata["origin_um"] == pytest.approx([1.1, 0, 0.5])
-    sparse = (result[::2, ::2].astype(int) - 5).record
+    sparse = (result[::2, ::2].astype(int) - np.ones(52) * 5).record
     assert (sparse.axes, sparse.spacing, sparse.recipe) == ("TZYX", (0.5, 0.1, 0.11), {})
     for other in (
         result[..., ::-1],

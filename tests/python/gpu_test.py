@@ -167,7 +167,7 @@ def test_a_tensor_on_the_host_gives_one(image, psf):
 def test_voxels_do_not_pass_through_the_host(psf):
     image = cupy.asarray(scenes.movie((128, 512, 512), 1)[0])
     solver = limpid.Solver(image, psf, **QUICK)
-    solver(image)
+    assert_alike(solver(image), solver(image.get()))
     for work in (lambda: solver(image), lambda: limpid.deskew(image, 30, spacing=scenes.SPACING)):
         with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
             work()

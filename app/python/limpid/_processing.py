@@ -41,11 +41,11 @@ def _result(
     call: Call,
     job: _core.Job,
     image: Held,
+    description: str,
     run: Callable[[_core.Stack], _core.Task],
     progress: Progress,
 ) -> Any:
-    with call.errors():
-        metadata = json.loads(job.describe_result(image.stack))
+    metadata = json.loads(description)
     lengths = dict(zip(AXES, metadata["shape_tczyx"], strict=True))
     axes = "".join(a for a in AXES if a not in image.axes and lengths[a] > 1) + image.axes
     array = empty_like(image.array, tuple(lengths[axis] for axis in axes))
@@ -54,6 +54,11 @@ def _result(
     metadata["recipe"] = json.loads(result.stack.provenance())
     inputs = (*image.inputs, *call.inputs, *(file.absolute() for file in job.files()))
     return with_record(array, Record(axes, metadata, notes, inputs))
+
+
+def _describe(call: Call, job: _core.Job, image: Held) -> str:
+    with call.errors():
+        return job.describe_result(image.stack)
 
 
 def _job(call: Call, image: Held) -> _core.Job:
@@ -72,7 +77,7 @@ def _process(
     call = Call(command, with_axes(keywords, image, axes), psf_spacing)
     held = call.image(image, axes)
     job = _job(call, held)
-    return _result(call, job, held, job.run, progress)
+    return _result(call, job, held, _describe(call, job, held), job.run, progress)
 
 
 @_command
@@ -195,6 +200,7 @@ class Solver:
         _, self.notes = call.follow(job.begin_series, progress)
         self.recipe: dict[str, Any] = json.loads(job.series_record())
         self._axes = held.axes
+        self._latest: tuple[object, str] = None, ""
         self._open: tuple[Call, _core.Job] | None = call, job
 
     @overload
@@ -214,7 +220,14 @@ class Solver:
             usual = (self._axes, self._axes.replace("T", ""))
             axes = next((each for each in usual if len(each) == image.ndim), None)
         held = call.image(image, axes, is_first=False)
-        return _result(call, job, held, lambda to: job.run_next(held.stack, to), progress)
+        # Working it out takes a good part of a GPU's iteration.
+        kind = None if held.record else (held.axes, held.array.shape, held.array.dtype)
+        latest_kind, description = self._latest
+        if kind is None or kind != latest_kind:
+            self._latest = kind, (description := _describe(call, job, held))
+        return _result(
+            call, job, held, description, lambda to: job.run_next(held.stack, to), progress
+        )
 
     def close(self) -> None:
         """Frees its memory."""

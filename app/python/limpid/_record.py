@@ -149,14 +149,13 @@ class RecordedArray(np.ndarray[tuple[Any, ...], np.dtype[Any]]):
     Copies, crops and voxelwise arithmetic keep its calibration. Nothing else does.
     """
 
-    __array_priority__ = -100.0
     record: Record
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
         is_voxelwise = context and context[0].signature is None and array.shape == self.shape
         record = record_of(self) if is_voxelwise else None
         if array is not self:
-            array = array[()] if return_scalar else array.view(np.ndarray)
+            array = array.view(np.ndarray)[()]
         if record is None:
             return array
         array = array if array is self else array.view(RecordedArray)
