@@ -135,6 +135,11 @@ class PublicFilesTest : public QObject {
     QFETCH(std::string, entry);
     const nlohmann::json file = nlohmann::json::parse(entry);
     const std::filesystem::path path = data_ / "vendor" / file.at("path").get<std::string>();
+#ifdef __MINGW32__
+    if (isImarisName(path)) {
+      QSKIP("This build has no HDF5.");
+    }
+#endif
     const auto first = openStack(path);
     QCOMPARE(std::max<int>(contentsOf(*first).series.size(), 1),
              file.at("series_count").get<int>());

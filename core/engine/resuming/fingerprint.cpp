@@ -158,8 +158,10 @@ std::string stackFingerprint(const Source& source) {
 
 std::string recipeFingerprint(const Recipe& recipe, Writing writing, bool sharesChoice) {
   Recipe anywhere = recipe;
-  // A recipe's paths are written whole, and these are whole on every system.
-  const auto dropFolder = [](fs::path& path) { path = "//any/folder" / path.filename(); };
+  // A recipe's paths are written whole. MinGW would put the current drive before the first.
+  const fs::path shared("//any/folder");
+  const fs::path folder = shared.is_absolute() ? shared : "X:/any/folder";
+  const auto dropFolder = [&](fs::path& path) { path = folder / path.filename(); };
   std::ranges::for_each(anywhere.psfs, dropFolder);
   visitFiles(anywhere.before, dropFolder);
   visitFiles(anywhere.after, dropFolder);
