@@ -29,6 +29,7 @@ add_dependencies(measuring_window_test limpid)
 add_dependencies(window_test limpid)
 add_dependencies(quality_window_test limpid)
 
-set_property(TEST ${window_tests} PROPERTY LABELS display)
+# A window takes the keyboard's focus from any other. They start first, so as not to queue at the end.
+set_tests_properties(${window_tests} PROPERTIES LABELS display RESOURCE_LOCK display COST 100)
 set_property(TEST ${window_tests} APPEND PROPERTY ENVIRONMENT
   "LSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp'")
