@@ -122,7 +122,7 @@ class RecipeTest : public QObject {
 #ifdef Q_OS_WIN
     QCOMPARE(
         commandLineFor({.psfs = {"it's a&b.tif"}}, "D:\\in\\", "a b.tif"),
-        "limpid deconvolve \"D:\\in\\\\\" --psf \"it's a&b.tif\" --iterations 20 -o \"a b.tif\"");
+        "limpid deconvolve \"D:\\in\\\\\" --psf \"it's a&b.tif\" --iterations auto -o \"a b.tif\"");
 #else
     QCOMPARE(
         commandLineFor({.psfs = {"it's $HOME.tif"}}, "-in.tif", "a b.tif"),
