@@ -117,11 +117,10 @@ class Record:
 
     def _recipe_of_psfs(self, channels: slice) -> dict[str, Any] | None:
         """It says what share of the light they hold, which stays so when they are scaled."""
-        recipe = self.recipe
-        if "light-shares" not in recipe.get("run", {}):
+        recipe: dict[str, Any] = self.metadata["recipe"] or {}
+        if "light-shares" not in (run := recipe.get("run", {})):
             return None
-        recipe["run"]["light-shares"] = recipe["run"]["light-shares"][channels]
-        return recipe
+        return recipe | {"run": run | {"light-shares": run["light-shares"][channels]}}
 
 
 def as_range(pick: int | range) -> range:

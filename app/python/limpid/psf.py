@@ -15,7 +15,7 @@ from . import _core
 from ._arrays import Held
 from ._call import Call, Image, with_axes
 from ._keywords import takes_keywords_of
-from ._record import RecordedArray
+from ._record import RecordedArray, with_record
 from ._running import Progress
 from ._stack import usual_record
 
@@ -34,8 +34,7 @@ def _made(
     volumes = np.empty(record.metadata["shape_tczyx"][1:], np.float32)
     for channel, volume in enumerate(volumes):
         stack.read(0, channel, [0, 0, 0], volume)
-    psf = volumes.reshape(record.shape).view(RecordedArray)
-    psf.record = record
+    psf: RecordedArray = with_record(volumes.reshape(record.shape), record)
     return psf
 
 
