@@ -49,6 +49,7 @@ void deconvolve(const DeconvolveArguments& arguments, std::stop_token stop) {
   }
   std::optional<JobReport> report;
   if (arguments.report) {
+    checkFileJob(job);
     report.emplace(textToPath(*arguments.report), job, filesNamedIn(given));
   }
   chooseForJob(job, *devices, Console(files.quiet).observer(stop));

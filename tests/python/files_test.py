@@ -73,6 +73,12 @@ def test_a_bare_array_is_saved_with_its_axes(voxels):
         assert 'PhysicalSizeX="0.2"' in file.ome_metadata
 
 
+def test_a_file_is_saved_with_the_axes_that_are_given(voxels):
+    tifffile.imwrite("pages.tif", voxels[0, 0], photometric="minisblack")
+    limpid.save("movie.ome.tif", "pages.tif", axes="T")
+    assert limpid.open("movie.ome.tif").shape == (5, 1, 6, 7)
+
+
 def test_saving_loses_nothing(voxels):
     stack = limpid.open("cell.ome.tif")
     with pytest.raises(RuntimeError, match="overwrite="):

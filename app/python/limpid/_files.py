@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
@@ -39,6 +40,8 @@ def save(
     The calibration, channels and recipe in the image's record go with it.
     """
     call = Call("save", keywords)
+    if isinstance(image, str | os.PathLike):
+        image, axes = open(image, axes=axes), None
     held = call.image(image, axes)
     if held.array is not None and not held.record and keywords.get("spacing") is None:
         tell([("The file gets no voxel size, since the array has none. Give spacing=.", True)])
